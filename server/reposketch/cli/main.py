@@ -20,8 +20,16 @@ OWN_COMMANDS = {
     "adopt": "reposketch.cli.keeping",
 }
 ADDED_COMMANDS = "reposketch.commands"
-"""The entry-point group through which `training` adds its commands, each a Typer app."""
-SUMMARIES = {"eval": "Measure how well RepoSketch builds."}
+"""The entry-point group of the commands that are loaded only when they run, each a Typer app."""
+SUMMARIES = {
+    "dataset": "Turn repositories into training data.",
+    "eval": "Measure how well RepoSketch builds.",
+    "export": "Merge an adapter and write a model that builds can use.",
+    "prune": "Prune a model's smallest weights, and measure the loss.",
+    "score": "Compare two repositories with SketchBLEU.",
+    "study": "Export, report and delete the study tracker's records.",
+    "train": "Fine-tune a sketch model from a recipe.",
+}
 ALLOCATIONS_A_COLLECTION = 100_000
 """At Python's default of 700, the collector spends its time walking syntax trees that stay."""
 
