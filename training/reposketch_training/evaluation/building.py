@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
 from reposketch_training.evaluation.tasks import README, Task
 
@@ -21,6 +21,10 @@ class BuildOptions:
     """`{task}` stands for the task's folder."""
     endpoint: str | None = None
     arguments: tuple[str, ...] = ()
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return {"arguments": list(self.arguments)} if self.arguments else {}
 
 
 class Usage(BaseModel):

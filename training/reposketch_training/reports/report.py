@@ -1,0 +1,46 @@
+"""The end of a run: `report.json`, and `report.html`, which needs no other file."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic_core import to_jsonable_python
+
+from reposketch_training.reports.plots import Plot
+from reposketch_training.reports.runs import Record, write_whole
+from reposketch_training.reports.tables import Table
+
+HTML, JSON = "report.html", "report.json"
+
+
+def write_report(
+    out: Path,
+    title: str,
+    rows: Sequence[Record],
+    summary: Mapping[str, object],
+    parts: Sequence[Table | Plot],
+) -> str:
+    """Returns the JSON: `ok`, `summary` and `rows`. The page adds each profile's setup, and the errors."""
+    report = {"ok": not any(row.error for row in rows), "summary": summary, "rows": rows}
+    text = json.dumps(to_jsonable_python(report))
+    write_whole(out / JSON, text + "\n")
+    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+    pages.tests["plot"] = lambda part: isinstance(part, Plot)
+    shown = [*parts, _errors(rows), _setups(rows)]
+    write_whole(out / HTML, pages.get_template("report.html.jinja").render(title=title, parts=shown))
+    return text
+
+
+def _errors(rows: Sequence[Record]) -> Table:
+    failed = [(row.profile, row.task, row.error) for row in rows if row.error]
+    return Table("Cases without a result", ("Profile", "Case", "Why"), failed, text_columns=3)
+
+
+def _setups(rows: Sequence[Record]) -> Table:
+    setups = (
+        (row.profile, row.model or "", json.dumps(row.settings), str(row.seed), row.commit or "")
+        for row in rows
+    )
+    headings = ("Profile", "Model", "Settings", "Seed", "Commit")
+    return Table("How it was run", headings, list(dict.fromkeys(setups)), text_columns=len(headings))
