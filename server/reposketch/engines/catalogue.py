@@ -3,8 +3,10 @@
 import tomllib
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from pathlib import Path
 
 from reposketch.engines.hardware import Hardware
+from reposketch.engines.tuning_note import note_at
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,9 @@ def entry_for(model: str) -> Entry:
         if name.lower() in (entry.name, entry.repository.lower()):
             return replace(entry, quantisation=quantisation or entry.quantisation)
     return Entry(name, name, quantisation or None)
+
+
+def local_entry(path: Path) -> Entry:
+    """For a folder or a GGUF file. A fine-tuned model is asked as it was trained."""
+    entry, note = Entry(path.name, path.name), note_at(path)
+    return replace(entry, steer=note.steer, context_tokens=note.context_tokens) if note else entry
