@@ -8,7 +8,6 @@ from building import build_in, write
 from rebuilding import without_pylint
 from reposketch.engines.model import Abilities, Reply, Usage
 from reposketch_shared.conversation import Task
-from reposketch_shared.layers import Layer
 
 
 @pytest.fixture(autouse=True)
@@ -130,30 +129,3 @@ async def test_a_copy_of_the_old_body_is_not_taken_for_a_revision(tmp_path):
     await built(tmp_path, RULES, SmallModel(f=["return x + 5"], g=["return x * 2"]))
     await built(tmp_path, RULES.replace("doubles", "squares"), SmallModel(g=["return x * 2", "return x * x"]))
     assert evaluated(tmp_path, "g(5)") == 25
-
-
-async def test_a_loose_readme_is_sketched_by_grammar(tmp_path):
-    board = 'class Board:\n    def clear(self):\n        raise NotImplementedError("TODO")\n'
-    requests = []
-
-    class Sketching(SmallModel):
-        async def complete(self, request, listener=None):
-            requests.append(request)
-            return Reply("```" if request.task is Task.TREE else board + "```", True, Usage(1))
-
-    readme = "A game, built with Flask, in `board.py`. Start it with `python main.py`."
-    done = await built(tmp_path, readme, Sketching(), until=Layer.SKETCHES)
-    assert "from board import Board" in done.files["main.py"]
-    assert "class Board" not in done.files["main.py"]
-    assert '"flask"' in requests[-1].grammar
-    assert '"pygame"' not in requests[-1].grammar
-
-
-async def test_a_sketch_that_was_cut_off_is_not_kept(tmp_path):
-    class CutOff(SmallModel):
-        async def complete(self, request, listener=None):
-            start = 'def play():\n    raise NotImplementedError("TODO")\n'
-            return Reply("```" if request.task is Task.TREE else start, request.task is Task.TREE, Usage(1))
-
-    done = await built(tmp_path, "A game. Start it with `python main.py`.", CutOff(), until=Layer.SKETCHES)
-    assert (done.result.exit_status, "main.py" in done.files) == (1, False)

@@ -1,31 +1,34 @@
 """Layer 2: a file's imports, classes and signatures, with placeholders for bodies."""
 
-import ast
 import re
 from collections.abc import Sequence
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
-from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.formatting import formatted
-from reposketch_shared.code.functions import functions, parse, parses
-from reposketch_shared.code.modules import module_name, module_paths
-from reposketch_shared.code.sketches import sketch_of_reply, with_placeholders
-from reposketch_shared.code.splice import replace_statement
+from reposketch_shared.code.functions import PLACEHOLDER, parse, parses
+from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
+from reposketch_shared.code.names import bound_by
+from reposketch_shared.code.sketches import MAIN_GUARD, sketch_of_reply
+from reposketch_shared.code.splice import add_imports, replace_statement
 from reposketch_shared.conversation import Task
 from reposketch_shared.documented.annotations import unannotated
 from reposketch_shared.documented.files import DocumentedSketcher, import_lines
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
-from reposketch_shared.promises import named_libraries
 from reposketch_shared.prompts import grammars, instructions
 from reposketch_shared.prompts.continuation import OPENING_FENCE
+from reposketch_shared.prompts.planning import is_program
 from reposketch_shared.prompts.sections import Rank, Section, file_section, paragraph
+from reposketch_shared.prompts.sketching import SketchReader
+from reposketch_shared.repair.imports import with_missing_imports
+from reposketch_shared.repair.libraries import usable_libraries
 from reposketch_shared.replies import python_blocks
 
 ATTEMPTS = 3
 SKETCH_TOKENS = 8192
-STEERED_SKETCH_TOKENS = 900
+STEERED_SKETCH_TOKENS = 2048
+"""More than a `SketchReader` lets a reply run to."""
 SIGNATURE_TOKENS = 120
 
 
@@ -97,54 +100,55 @@ async def annotated(job: Job, path: str, sketch: str) -> str:
 async def steered_sketch(
     job: Job, path: str, sections: list[Section], attempt: int, start: str = ""
 ) -> str | None:
-    """The model goes on from `start`, or else from the imports that the tree notes."""
-    known = "".join(f"{line}\n" for line in ([start] if start else import_lines(job.tree.get(path, ()))))
+    """The model goes on from `start`, or else from the file's imports from the project."""
+    known = "".join(f"{line}\n" for line in ([start] if start else import_lines(_offered(job, path))))
+    reader = SketchReader(set(bound_by(parse(known))))
     question = Question(
         Task.SKETCH,
         sections,
         STEERED_SKETCH_TOKENS,
         path,
         prefix=f"{OPENING_FENCE}# {path}\n{known}",
-        grammar=grammars.sketch(
-            module_paths(other for other in job.tree if other != path), named_libraries(job.requirements)
-        ),
+        grammar=grammars.sketch(module_paths(job.tree), usable_libraries(job.requirements)),
         attempt=attempt,
-        is_over=_repeats_itself,
+        is_over=reader.is_over,
     )
     reply = await job.asker.ask(question)
-    code = known + reply.text.rpartition("\n")[0] + "\n"
     if not reply.complete:
         return None
-    if _repeats_itself(reply.text):
-        # The grammar ends every function with a placeholder, so the last one marks whole definitions.
-        code = "".join(code.rpartition('("TODO")\n')[:2])
-    code = _without_repeated_lines(code)
-    if not parses(code) or not parse(code).body:
+    if reader.is_full(reply.text):
+        job.emit(Notice(f"The sketch of {path} was ended at its size limit: add what it lacks."))
+    code = reader.code(reply.text)
+    if start:
+        return formatted(known + code)
+    # What the model imports from the project is a guess, so a rule adds what it really uses.
+    for statement in reversed(parse(code).body):
+        if any(_is_own(job, imported) for imported in imports_in(statement, path)):
+            code = replace_statement(code, statement, "")
+    if is_program(path, job.requirements.facts.command_paths):
+        code = _with_main(code)
+    if all(any(imports_in(statement, path)) for statement in parse(code).body):
         return None
-    return formatted(_without_copies(job, path, with_placeholders(code, functions(code))))
+    files = {**job.project.files, path: add_imports(code, known.splitlines())}
+    return formatted(with_missing_imports(files, path))
 
 
-def _without_copies(job: Job, path: str, sketch: str) -> str:
-    """A small model re-types the classes that it has just been shown."""
-    for other in Neighbours(job.project.files).imported(path, job.tree.get(path, ())):
-        theirs = {
-            node.name for node in parse(job.project.files[other]).body if isinstance(node, ast.ClassDef)
-        }
-        for node in reversed(parse(sketch).body):
-            if isinstance(node, ast.ClassDef) and node.name in theirs and not node.decorator_list:
-                sketch = replace_statement(sketch, node, f"from {module_name(other)} import {node.name}")
-    return sketch
+def _is_own(job: Job, imported: Import) -> bool:
+    return imported_path(imported, module_paths(job.tree)) is not None
 
 
-def _repeats_itself(written: str) -> bool:
-    """A small model goes round in circles where it should stop."""
-    scope = re.split(r"^class ", written, flags=re.MULTILINE)[-1]
-    names = re.findall(r"(?<!setter\n)^ *(?:async )?def (\w+)\(", scope, re.MULTILINE)
-    classes = re.findall(r"^class \w+\W", written, re.MULTILINE)
-    return len(set(names)) < len(names) or len(set(classes)) < len(classes)
+def _offered(job: Job, path: str) -> list[Import]:
+    """A small model that sees `import board` re-types that file's classes, so they are imported by name."""
+    files, offered = job.project.files, []
+    for noted in job.tree.get(path, ()):
+        source = files.get(module_paths(files).get(noted.module, ""), "")
+        statements = parse(source).body if parses(source) and not noted.name else []
+        names = [n for s in statements if not any(imports_in(s, path)) for n in bound_by(s)]
+        offered += [Import(noted.module, n) for n in names if n[0] != "_" and n != "main"] or [noted]
+    return offered
 
 
-def _without_repeated_lines(code: str) -> str:
-    """Of those before the first definition."""
-    head = re.split(r"^(?=@|class |def |async )", code, maxsplit=1, flags=re.MULTILINE)[0]
-    return "".join(dict.fromkeys(head.splitlines(keepends=True))) + code.removeprefix(head)
+def _with_main(sketch: str) -> str:
+    if "main" not in bound_by(parse(sketch)):
+        sketch += f'def main():\n    """Starts the program as the README describes."""\n    {PLACEHOLDER}\n'
+    return sketch + MAIN_GUARD

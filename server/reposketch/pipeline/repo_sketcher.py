@@ -5,14 +5,16 @@ import re
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.project.project import Project
-from reposketch_shared.code.modules import Import, is_python, module_name
+from reposketch_shared.code.modules import is_python, module_name
 from reposketch_shared.conversation import Task
 from reposketch_shared.errors import BadInput, ModelUnusable
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.paths import PACKAGING_FILES, PathRules, refusal
 from reposketch_shared.prompts import grammars, instructions
+from reposketch_shared.prompts.planning import layered
 from reposketch_shared.prompts.sections import Rank, paragraph
+from reposketch_shared.readme.document import render
 from reposketch_shared.readme.layout import project_folder
 from reposketch_shared.replies import fenced_texts
 from reposketch_shared.tree import (
@@ -28,14 +30,16 @@ from reposketch_shared.tree import (
 ATTEMPTS = 3
 TREE_TOKENS = 8192
 PATH_LIST_TOKENS = 300
+CHARACTERS_A_FILE, MOST_REQUIRED_FILES = 1500, 4
 LOOP_ROUNDS, LOOP_LINES = 3, 12
 # A model cannot write the first kinds, and the build computes or never needs the others.
 NOT_WRITTEN = re.compile(
     r"(?i).*\.(png|jpe?g|gif|ico|pdf|zip|db|sqlite3?|pyc|so|ttf|woff2?|mp[34]|wav|ogg|pkl|log|lock)"
     r"|(readme|licen[cs]e|changelog|contributing)(\.\w+)?|requirements\.txt|setup\.cfg"
 )
-SMALL_MODEL_CHAFF = re.compile(r"(.*/)?(tests?|docs?|examples?)[/_].*|.*\.(md|rst|txt|toml|cfg|ini|ya?ml|in)")
-ENTRY_NAMES = ("__main__", "main", "app", "cli", "run")
+SMALL_MODEL_CHAFF = re.compile(
+    r"(.*/)?(tests?|docs?|examples?)[/_.].*|.*\.(md|rst|txt|toml|cfg|ini|ya?ml|in)"
+)
 
 
 async def sketch_repository(job: Job) -> None:
@@ -94,7 +98,7 @@ async def proposed_tree(job: Job, remark: str = "") -> Tree:
         elif steered and job.tree and remark:
             tree = {}  # A small model cannot tell whether a change needs a new file.
         elif steered:
-            tree = _layered(await _ask_for_paths(job, attempt))
+            tree = layered(await _ask_for_paths(job, attempt), facts.command_paths)
         else:
             tree = await _ask_for_tree(job, attempt, remark)
         if tree or any(map(is_python, job.tree)):
@@ -144,13 +148,20 @@ async def _ask_for_paths(job: Job, attempt: int) -> list[str]:
         [*job.background(), paragraph(instructions.PATHS)],
         PATH_LIST_TOKENS,
         prefix=f"```\n{known}",
-        grammar=grammars.PATHS,
+        grammar=grammars.paths(_fewest_paths(job)),
         attempt=attempt,
         is_over=_is_looping,
     )
     reply = await job.asker.ask(question)
     paths = list(_read(job, known + reply.text.rpartition("\n")[0]))
     return [path for path in paths if not SMALL_MODEL_CHAFF.fullmatch(path)]
+
+
+def _fewest_paths(job: Job) -> int:
+    """A small model takes the one file that a README starts for the whole project, however large."""
+    size = len(render(job.requirements.readme.blocks))
+    named = [path for path in job.requirements.facts.paths if not path.endswith("__init__.py")]
+    return max(min(size // CHARACTERS_A_FILE, MOST_REQUIRED_FILES) - len(named), 0)
 
 
 def _is_looping(written: str) -> bool:
@@ -178,13 +189,6 @@ def _read(job: Job, drawing: str) -> Tree:
     is_doubled = any(path.startswith(root * 2) for path in parsed.tree)
     root = "" if imports_root and not is_doubled else root
     return {path.removeprefix(root): notes for path, notes in parsed.tree.items()}
-
-
-def _layered(paths: list[str]) -> Tree:
-    """A small model's import notes are noise, so the programs import every other module."""
-    programs = [path for path in paths if module_name(path).rpartition(".")[2] in ENTRY_NAMES]
-    modules = [p for p in paths if is_python(p) and p not in programs and not p.endswith("__init__.py")]
-    return {path: tuple(Import(module_name(m)) for m in modules if path in programs) for path in paths}
 
 
 def _admitted(job: Job, tree: Tree) -> Tree:

@@ -12,6 +12,7 @@ from reposketch_shared.code.splice import replace_bodies
 DELIBERATE = "deliberately empty"
 """A comment with these words keeps an empty body in a model's sketch from being filled."""
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+MAIN_GUARD = 'if __name__ == "__main__":\n    raise SystemExit(main())\n'
 
 
 def placeholders(source: str) -> list[str]:

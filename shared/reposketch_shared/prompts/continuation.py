@@ -1,9 +1,11 @@
 """A function body as the continuation of its file, for engines that take a reply prefix."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from reposketch_shared.code.functions import Function, functions, parses
+from reposketch_shared.code.names import parameter_names
 from reposketch_shared.code.sketches import CONSTRUCTORS
 
 OPENING_FENCE = "```python\n"
@@ -69,7 +71,14 @@ def opening(source: str, name: str, *, with_siblings: bool = True) -> Opening:
         if function.is_placeholder or not is_wanted:
             del above[function.first_line - 1 : function.last_line + 1]
     indent = " " * (target.node.col_offset + 4)
-    return Opening("".join(f"{line}\n" for line in above), _header(lines, target), indent)
+    context = "".join(f"{line}\n" for line in [*_contents(found.values()), *above])
+    return Opening(context, _header(lines, target), indent)
+
+
+def _contents(found: Collection[Function]) -> list[str]:
+    """A small model invents the functions that it cannot see, such as those further down."""
+    calls = [f"#   {f.name.partition('#')[0]}({', '.join(parameter_names(f.node))})" for f in found]
+    return ["# This file defines only:", *calls] if len(calls) > 1 else []
 
 
 def _header(lines: list[str], function: Function) -> str:

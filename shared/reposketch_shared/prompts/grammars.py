@@ -4,27 +4,24 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 
-PATHS = r"""
-root ::= (path "\n"){0,24} "```"
-path ::= (name "/"){0,3} name "." [a-z]{2,4}
-name ::= [a-zA-Z_] [a-zA-Z0-9_-]{0,30}
-"""
+MOST_PATHS = 8
 
-# Any file of imports, assignments, classes and functions, but with a placeholder for each body.
-# The counts end the lists of imports and constants that a small model would never end.
+# Any file of imports, assignments, classes and functions, with one line for each statement and no bodies.
+# The counts end the lists that a small model would never end. `pass` is a fifth of a placeholder's tokens.
 ANY_SKETCH = r"""
-root ::= ("\n"? import){0,8} ("\n"? assignment){0,8} "\n"{0,2} ((function | class) item*)? "```"
-item ::= assignment | function | class | "\n"
-import ::= ("import " module (" as " [a-z]+)? | "from " module " import " [a-zA-Z_] [^\n]{0,160}) "\n"
-assignment ::= [a-zA-Z_] [a-zA-Z0-9_]* (" = " | ": ") rest "\n"
-function ::= ("@" rest "\n")* header "\n    " docstring "\n    " placeholder
-class ::= ("@" rest "\n")* "class " [A-Z] [^\n:]* ":\n" ("    " docstring "\n")? member+
+root ::= ("\n"? import){0,8} ("\n"? assignment){0,10} (gap (function | class))* gap ("```" | "if __name__")
+gap ::= "\n"{0,2}
+import ::= ("import " module (" as " [a-z]+)? | "from " module " import " names) "\n"
+names ::= name (", " name){0,7}
+assignment ::= name ("." name)? ("[" [^\n\] ]{1,40} "]")? (" = " | ": ") rest "\n"
+function ::= ("@" rest "\n"){0,4} header "\n    " docstring "\n    pass\n"
+class ::= ("@" rest "\n"){0,2} "class " [A-Z] [^\n:]{0,80} ":\n" ("    " docstring "\n" | member) member*
 member ::= "\n"? ("    " assignment | method)
-method ::= ("    @" rest "\n")* "    " header "\n        " docstring "\n        " placeholder
-header ::= "async "? "def " [a-z_] [a-zA-Z0-9_]* "(" [^\n]{0,160} ")" (" -> " [^\n:]{1,60})? ":"
+method ::= ("    @" rest "\n"){0,4} "    " header "\n        " docstring "\n        pass\n"
+header ::= "async "? "def " name "(" [^\n#]{0,160} ")" (" -> " [^\n:]{1,60})? ":"
 docstring ::= "\"\"\"" [A-Z] [^\n"\\]{8,200} "\"\"\""
-placeholder ::= "raise NotImplementedError(\"TODO\")\n"
-rest ::= [^\n]{1,160}
+name ::= [a-zA-Z_] [a-zA-Z0-9_]{0,40}
+rest ::= [^\n]{0,160} [^\n(\[{,\\ ]
 """
 
 
@@ -32,12 +29,21 @@ def literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
+def paths(fewest: int) -> str:
+    """Of modules. Templates and data files are written when code turns out to read them."""
+    return rf"""
+root ::= path{{{fewest},{MOST_PATHS}}} "```"
+path ::= (name "/"){{0,2}} name ".py\n"
+name ::= [a-z_] [a-z0-9_]{{0,24}}
+"""
+
+
 def sketch(own_modules: Iterable[str], libraries: Iterable[str]) -> str:
     """A small model invents modules, so it may import only these, and the standard library."""
     standard = (name for name in sys.stdlib_module_names if not name.startswith("_"))
     library = " | ".join(map(literal, sorted({*standard, *libraries})))
     own = "".join(f" | {literal(module)}" for module in own_modules)
-    return f'{ANY_SKETCH}module ::= ({library}) ("." [a-z_]+)*{own}\n'
+    return f'{ANY_SKETCH}module ::= ({library}) ("." [a-z_]+){{0,3}}{own}\n'
 
 
 def body(

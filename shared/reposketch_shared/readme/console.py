@@ -102,7 +102,8 @@ def _quotes_message(paragraph: str, shown: str) -> bool:
 def _calls(command: Command, programs: Collection[str]) -> bool:
     if command.style == "installed":
         return command.program in programs and command.arguments[:1] not in (("=",), ("-",))
-    return re.split(r"[./]", command.program.removeprefix("src/"))[0] in programs
+    package = re.split(r"[./]", command.program.removeprefix("src/"))[0]
+    return command.program in programs or package in programs
 
 
 def _entries(block: Block) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from reposketch_shared.code.modules import Import, module_name, module_paths
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.layout import Command, Layout, find_layout
+from reposketch_shared.readme.layout import Command, Layout, find_layout, is_importable
 from reposketch_shared.readme.sentences import SPAN, Sentence, sentences, signature
 from reposketch_shared.readme.symbols import Symbol, SymbolReader
 from reposketch_shared.readme.usage import find_usage
@@ -33,7 +33,12 @@ class Facts:
     @property
     def programs(self) -> set[str]:
         """What a command line can start with to call the project."""
-        return {*self.packages, *(command.script for command in self.commands if command.script)}
+        scripts = (command.script for command in self.commands if command.script)
+        return {*self.packages, *scripts, *self.command_paths}
+
+    @property
+    def command_paths(self) -> set[str]:
+        return {command.path for command in self.commands}
 
     @property
     def lays_out_project(self) -> bool:
@@ -138,7 +143,7 @@ def _describe(command: Command, readme: Readme, reader: SymbolReader) -> tuple[S
 
 
 def _paths(modules: list[str], layout: Layout) -> tuple[str, ...]:
-    known = module_paths(layout.notes)
+    known = module_paths(filter(is_importable, layout.notes))
     source = "src/" if any(path.startswith("src/") for path in known.values()) else ""
     parents = {
         name.rsplit(".", depth)[0] for name in [*modules, *known] for depth in range(1, name.count(".") + 1)

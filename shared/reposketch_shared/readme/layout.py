@@ -22,6 +22,7 @@ OTHER_PEOPLES = sys.stdlib_module_names | set(
     )
 )
 RUN_BY_PYTHON = re.compile(r"\b(?:python[\d.]*|py) +(?:-m +(?P<module>[\w.]+)|(?P<script>[\w./-]+\.py))")
+CALLED_A_PACKAGE = re.compile(r"`(\w+\.py)` (?:package|library)\b")
 SHELL_LANGUAGES = {"console", "sh", "bash", "shell", "zsh", "shell-session", "text", ""}
 
 
@@ -49,7 +50,10 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
         span for block in readme.blocks if block.kind is not Kind.CODE for span in SPAN.findall(block.text)
     ]
     title = _title_name(readme.title)
-    notes = {span: "" for span in spans if re.fullmatch(r"[\w/-]+\.py", span)} | _drawn(readme, title)
+    # Some packages have a file's name, as in "the `discord.py` library".
+    packages_named = {name for block in readme.blocks for name in CALLED_A_PACKAGE.findall(block.text)}
+    files = [span for span in spans if re.fullmatch(r"[\w/-]+\.py", span) and span not in packages_named]
+    notes = dict.fromkeys(files, "") | _drawn(readme, title)
     commands = _commands(readme, title, notes)
     notes = dict.fromkeys((command.path for command in commands), "") | notes
     roots = Counter(imported.module.partition(".")[0] for imported in usage.imports)
@@ -59,7 +63,7 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
         if (m := re.fullmatch(r"(\w+)(\.\w+)*\.\w+\(.*\)|(\w+)(\.\w+){2,}", span)) and m[1]
     )
     roots.update(title for span in spans if span.startswith(f"{title}."))
-    named = [module_name(path).partition(".")[0] for path in notes if path.endswith(".py")]
+    named = [module_name(path).partition(".")[0] for path in notes if is_importable(path)]
     if title in roots:
         named.insert(0, title)
     elif not named:
@@ -72,6 +76,11 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
         s: "" for s in spans if s.startswith(inside) and re.fullmatch(r"[\w/-]+\.\w+", s) and s not in notes
     }
     return Layout(packages, _without_bare_repeats(notes), commands)
+
+
+def is_importable(path: str) -> bool:
+    """A script such as `my-tool.py` or `web.check.py` can only be run."""
+    return path.endswith(".py") and all(map(str.isidentifier, path.removesuffix(".py").split("/")))
 
 
 def _title_name(title: str) -> str:

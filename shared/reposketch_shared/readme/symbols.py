@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.document import Readme, is_minor
-from reposketch_shared.readme.layout import Layout
+from reposketch_shared.readme.layout import Layout, is_importable
 from reposketch_shared.readme.sentences import Sentence, sentences, signature
 from reposketch_shared.readme.usage import Usage
 from reposketch_shared.readme.vocabulary import ERROR_MODULES, RAISING
@@ -61,7 +61,7 @@ class SymbolReader:
 
     def __init__(self, layout: Layout, usage: Usage) -> None:
         self.symbols: list[Symbol] = []
-        self.modules: list[str] = [module_name(path) for path in layout.notes if path.endswith(".py")]
+        self.modules: list[str] = [module_name(path) for path in layout.notes if is_importable(path)]
         self.unclaimed: list[Sentence] = []
         self._layout = layout
         self._usage = usage

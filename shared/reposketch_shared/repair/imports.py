@@ -29,7 +29,16 @@ STANDARD_NAMES = {
     "pathlib": "Path",
     "statistics": "mean median",
     "string": "Template",
+    "tkinter": "filedialog messagebox simpledialog ttk",
     "typing": "Any Dict List Optional Set Tuple Union",
+}
+ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sa": "sqlalchemy", "tk": "tkinter"}
+# Plain words, so they count only in a project that makes a Flask application.
+FLASK_NAMES = {
+    "flask": "Blueprint Flask abort flash jsonify redirect render_template request session url_for",
+    "flask_login": "LoginManager UserMixin current_user login_required login_user logout_user",
+    "flask_sqlalchemy": "SQLAlchemy",
+    "werkzeug.security": "check_password_hash generate_password_hash",
 }
 # Common variable names, or modules that act when they are imported.
 NEVER_GUESSED = {"antigravity", "this", "code", "token", "numbers", "types", "site", "keyword", "cmd"}
@@ -134,9 +143,10 @@ def import_of(name: str, files: Mapping[str, str], path: str) -> str | None:
             return f"from {package} import {name}" if package else f"import {name}"
     if name in sys.stdlib_module_names and name not in NEVER_GUESSED and name != module_name(path):
         return f"import {name}"
-    return next(
-        (f"from {m} import {name}" for m, names in STANDARD_NAMES.items() if name in names.split()), None
-    )
+    if name in ALIASES:
+        return f"import {ALIASES[name]} as {name}"
+    known = STANDARD_NAMES | (FLASK_NAMES if any("Flask(" in text for text in files.values()) else {})
+    return next((f"from {m} import {name}" for m, names in known.items() if name in names.split()), None)
 
 
 @lru_cache(maxsize=CACHED_FILES)

@@ -15,6 +15,7 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.events import Repaired
 from reposketch_shared.repair.doubts import SERIOUS, doubts, recites
+from reposketch_shared.repair.libraries import usable_libraries
 
 MODEL_TESTS = "tests/test_model_written.py"
 FATAL = (Problem.SYNTAX, Problem.HARD_CODED, Problem.MISSING_MODULE, Problem.MISSING_IMPORTED_NAME)
@@ -140,6 +141,7 @@ class Keeper:
         words = re.findall(
             r"[\w.-]*\w", " ".join(block.text for block in self._job.requirements.readme.blocks)
         )
+        words += usable_libraries(self._job.requirements)
         declared = {canonical(name) for word in words for name in (word, distribution_of(word))}
         undeclared = [
             name for name in report.needs if self.refuses_undeclared and canonical(name) not in declared

@@ -10,6 +10,7 @@ from reposketch.verify.report import Finding, Problem, Run
 from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.modules import is_python, module_name, module_paths
 from reposketch_shared.code.names import bound_by
+from reposketch_shared.code.sketches import MAIN_GUARD
 from reposketch_shared.code.splice import add_definitions, add_imports
 from reposketch_shared.paths import refusal
 from reposketch_shared.readme.example import ExampleKind
@@ -21,7 +22,6 @@ from reposketch_shared.repair.imports import (
     without_unused_imports,
 )
 
-MAIN_GUARD = 'if __name__ == "__main__":\n    raise SystemExit(main())\n'
 IMPORT_CYCLE = re.compile(r"circular import|partially initialized")
 MISSING_EXPORTS = (
     re.compile(r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'"),
