@@ -1,6 +1,7 @@
 """Everything that a build takes from the README."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,7 +47,9 @@ class Requirements:
         return sorted(set(blocks))
 
 
-def read_requirements(markdown: str, *, keep_minor: bool = True) -> Requirements:
-    readme = parse_readme(markdown, keep_minor=keep_minor)
+def read_requirements(
+    markdown: str, *, keep_minor: bool = True, restored: Collection[str] = ()
+) -> Requirements:
+    readme = parse_readme(markdown, keep_minor=keep_minor, restored=restored)
     facts = find_facts(readme)
     return Requirements(readme, facts, tuple(find_examples(readme, facts.programs)))

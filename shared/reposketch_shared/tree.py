@@ -156,10 +156,15 @@ def _noted_imports(note: str, path: str) -> tuple[Import, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _branches(tree: Tree, folder: str, margin: str) -> Iterator[str]:
+def folder_listing(tree: Tree, folder: str) -> tuple[list[str], list[str]]:
+    """The names of its files and of its folders. `folder` is empty, or ends with a slash."""
     inside = [path.removeprefix(folder) for path in tree if path.startswith(folder)]
     files = sorted(name for name in inside if "/" not in name)
-    folders = sorted({name.partition("/")[0] for name in inside if "/" in name})
+    return files, sorted({name.partition("/")[0] for name in inside if "/" in name})
+
+
+def _branches(tree: Tree, folder: str, margin: str) -> Iterator[str]:
+    files, folders = folder_listing(tree, folder)
     for count, name in enumerate([*files, *folders], start=1):
         branch, stem = ("└── ", "    ") if count == len(files) + len(folders) else ("├── ", "│   ")
         if count <= len(files):

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from reposketch.cli import options as o
 from reposketch.cli.options import ModelOptions
+from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.options import DEFAULT_MAX_REQUESTS, DEFAULT_MAX_TOKENS, Options, Profile
 from reposketch_shared.conversation import GREEDY, INTERACTIVE
 from reposketch_shared.layers import Layer
@@ -16,7 +17,13 @@ def build(
     until: Annotated[Layer, Option(help="Stop after this layer.")] = Layer.BODIES,
     model: o.Model = None,
     endpoint: o.Endpoint = None,
-    profile: Annotated[Profile, Option(help="paper and vanilla are baselines.")] = Profile.DEFAULT,
+    profile: Annotated[
+        Profile | None,
+        Option(help="paper and vanilla are baselines. [default: as the model was trained, or default]"),
+    ] = None,
+    ablate: Annotated[
+        list[Ablation] | None, Option(metavar="NAME", help=f"For experiments: {', '.join(Ablation)}.")
+    ] = None,
     no_run: o.NoRun = False,
     install: o.Install = None,
     allow_unconfined: o.Unconfined = False,
@@ -24,13 +31,9 @@ def build(
     review: o.Review = False,
     repair_seconds: o.RepairSeconds = None,
     repair_tokens: o.RepairTokens = None,
-    max_tokens: Annotated[
-        int, Option(min=1, metavar="N", help="Ceiling for the build.")
-    ] = DEFAULT_MAX_TOKENS,
-    max_requests: Annotated[
-        int, Option(min=1, metavar="N", help="Ceiling for the build.")
-    ] = DEFAULT_MAX_REQUESTS,
-    reply_tokens: Annotated[int | None, Option(min=16, metavar="N", help="Cap on each reply.")] = None,
+    max_tokens: o.MaxTokens = DEFAULT_MAX_TOKENS,
+    max_requests: o.MaxRequests = DEFAULT_MAX_REQUESTS,
+    reply_tokens: o.ReplyTokens = None,
     context_tokens: o.ContextTokens = None,
     steer: o.Steer = None,
     concurrency: Annotated[int | None, Option(min=1, metavar="N", help="Requests at once.")] = None,
@@ -46,7 +49,8 @@ def build(
 
     options = Options(
         until=until,
-        profile=profile,
+        profile=profile or Profile.DEFAULT,
+        ablations=frozenset(ablate or ()),
         run=not no_run,
         allow_unconfined=allow_unconfined,
         install=tuple(install or ()),
@@ -60,7 +64,7 @@ def build(
     if dry_run:
         run_command(folder, as_json, upkeep.dry_run, writes=False)
     choice = ModelOptions(model, endpoint, context_tokens, steer, concurrency, remember)
-    run_command(folder, as_json, lambda run: actions.build(run, options, choice, review))
+    run_command(folder, as_json, lambda run: actions.build(run, options, choice, review, profile is not None))
 
 
 def check(

@@ -30,6 +30,9 @@ RepairSeconds = Annotated[
 RepairTokens = Annotated[
     int | None, Option(min=0, metavar="N", help="Tokens for repairs. [default: 1,000 a function]")
 ]
+MaxTokens = Annotated[int, Option(min=1, metavar="N", help="Ceiling for a build.")]
+MaxRequests = Annotated[int, Option(min=1, metavar="N", help="Ceiling for a build.")]
+ReplyTokens = Annotated[int | None, Option(min=16, metavar="N", help="Cap on each reply.")]
 Review = Annotated[bool, Option("--review", help="Show the whole diff before anything is written.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would be done, with no model.")]
 

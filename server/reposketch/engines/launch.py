@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from reposketch.engines.catalogue import Entry, defaults_for, entries, entry_for
+from reposketch.engines.catalogue import Entry, defaults_for, entries, entry_for, local_entry
 from reposketch.engines.choice import ModelChoice, remember, remembered
 from reposketch.engines.converted import converted
 from reposketch.engines.embedded import open_embedded
@@ -37,7 +37,7 @@ async def _named(model: str, announce: Callable[[str], None]) -> tuple[Entry, Pa
     path = Path(model).expanduser().absolute()
     if path.exists():
         announce(f"Using the model in {path}.")
-        return Entry(path.name, path.name), _model_in(path)
+        return local_entry(path), _model_in(path)
     entry = entry_for(model)
     if entry.repository.count("/") != 1 or model.startswith((".", "/", "~")) or path.suffix == ".gguf":
         presets = ", ".join(entry.name for entry in entries())

@@ -1,14 +1,21 @@
-"""A stand-in for tests and benchmarks only: it answers every request from an existing repository."""
+"""A stand-in for tests and benchmarks only: it answers every request from an existing repository.
 
-from collections.abc import Mapping
+Like an engine, it holds to its window and to the cap on a reply.
+"""
+
+import ast
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from reposketch.engines.model import Abilities, Listener, Reply, Usage
 from reposketch_shared.code.functions import functions, parses
 from reposketch_shared.code.sketches import DELIBERATE, with_placeholders
+from reposketch_shared.code.splice import under_header
 from reposketch_shared.conversation import Request, Task
 from reposketch_shared.errors import ModelUnusable
+from reposketch_shared.prompts.instructions import GO_ON
 from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.replies import fenced_texts
 from reposketch_shared.tree import format_tree, project_imports
 
 PREFIX = "replay:"
@@ -33,13 +40,17 @@ class ReplayModel:
         return len(text) // CHARACTERS_PER_TOKEN
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
-        text = self.answer(request)
-        prompt = "".join(message.content for message in request.messages)
+        prompt = _prompt(request)
+        room = self.abilities.context_tokens - await self.count_tokens(prompt)
+        if room <= 0:
+            raise ModelUnusable("The prompt is longer than the replay model's window.")
+        whole = self.answer(request)
+        text = whole[: min(room, request.max_tokens) * CHARACTERS_PER_TOKEN]
         cached, self._last_prompt = _shared_start(prompt, self._last_prompt), prompt
         counts = [await self.count_tokens(part) for part in (prompt, cached, text)]
         if listener:
             listener(text)
-        return Reply(text, complete=True, usage=Usage(1, *counts))
+        return Reply(text, complete=text == whole, usage=Usage(1, *counts))
 
     def answer(self, request: Request) -> str:
         text = self._files.get(request.path, "")
@@ -49,14 +60,43 @@ class ReplayModel:
             case Task.REPOSITORY:
                 return "\n\n".join(f"{path}\n{fenced(text)}" for path, text in self._files.items())
             case Task.SKETCH:
-                return fenced(_sketch(text), "python")
+                return fenced(_rest(reference_sketch(text), request), "python")
+            case Task.BODIES | Task.REPAIR if request.names and _needs_a_selection(text, request):
+                return fenced(_rest(_only(text, request.names), request), "python")
             case _:
                 return fenced(text)
+
+
+def _prompt(request: Request) -> str:
+    return "".join(message.content for message in request.messages) + request.prefix
 
 
 def _shared_start(text: str, other: str) -> str:
     differences = (index for index, (a, b) in enumerate(zip(text, other, strict=False)) if a != b)
     return text[: next(differences, len(other))]
+
+
+def _needs_a_selection(source: str, request: Request) -> bool:
+    is_long = len(fenced(source)) > request.max_tokens * CHARACTERS_PER_TOKEN
+    return parses(source) and (is_long or GO_ON in _prompt(request))
+
+
+def _only(source: str, names: Collection[str]) -> str:
+    """The named functions with their namesakes, each inside its classes."""
+    wanted, parts = {name.partition("#")[0] for name in names}, []
+    for name, function in functions(source).items():
+        if name.partition("#")[0] in wanted:
+            code = ast.unparse(function.node)
+            for owner in reversed(name.split(".")[:-1]):
+                code = under_header(f"class {owner}:", code)
+            parts.append(code.rstrip())
+    return "\n\n".join(parts)
+
+
+def _rest(code: str, request: Request) -> str:
+    """What follows the lines that a request for the next part quotes."""
+    _, is_continued, quote = _prompt(request).partition(GO_ON)
+    return code.partition(fenced_texts(quote)[0])[2] if is_continued else code
 
 
 def _text_files(folder: Path) -> dict[str, str]:
@@ -67,7 +107,7 @@ def _text_files(folder: Path) -> dict[str, str]:
     return {path: text for path, text in texts.items() if "\0" not in text and not path.startswith(".")}
 
 
-def _sketch(source: str) -> str:
+def reference_sketch(source: str) -> str:
     if not parses(source):
         return source
     found = functions(source).values()

@@ -3,19 +3,20 @@
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.repo_sketcher import drawing_in
-from reposketch_shared.code.calls import Neighbours
+from reposketch.pipeline.too_large import unless_too_large
 from reposketch_shared.code.filling import fill_from
-from reposketch_shared.code.functions import functions, parses
+from reposketch_shared.code.functions import FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
-from reposketch_shared.code.sketches import marked_sketch, placeholders, sketch_of_reply
+from reposketch_shared.code.sketches import placeholders, sketch_of_reply
 from reposketch_shared.conversation import Task
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
+from reposketch_shared.nested import parse_nested
 from reposketch_shared.paths import PathRules
 from reposketch_shared.prompts import instructions
-from reposketch_shared.prompts.sections import Section, file_section, imported_sections, paragraph
-from reposketch_shared.replies import file_text, named_files, python_blocks
-from reposketch_shared.tree import TREE_PATH, format_tree, parse_tree
+from reposketch_shared.prompts.sections import Section, file_section, paragraph
+from reposketch_shared.replies import fenced_texts, file_text, named_files, python_blocks
+from reposketch_shared.tree import TREE_PATH, Tree, format_tree, parse_tree
 
 REPLY_TOKENS = 4096
 REPOSITORY_TOKENS = 16_384
@@ -33,29 +34,46 @@ async def paper(job: Job) -> None:
     """CodeS: one request for the tree, one for each file, and one for each function, in the tree's order."""
     project = job.project
     if project.sketch is None:
-        drawing = drawing_in(await _ask(job, Task.TREE, [paragraph(instructions.TREE)]))
-        await project.create(TREE_PATH, format_tree(parse_tree(drawing, loose=True).tree))
+        await project.create(TREE_PATH, format_tree(await _tree(job)))
     job.tree = parse_tree(project.sketch or "").tree
     if job.options.until is Layer.TREE:
         return
-    paths = [path for path in job.tree if path.endswith((".py", ".sh"))]
+    paths = [*job.sketching_order(), *(path for path in job.tree if path.endswith(".sh"))]
     for path in (path for path in paths if not project.exists(path)):
-        ask = instructions.sketch(path, ()) if is_python(path) else instructions.resource(path)
-        text = file_text(await _ask(job, Task.SKETCH, [paragraph(ask)], path), path)
-        sketch = sketch_of_reply(_parsable_start(text)) if is_python(path) else text
-        await _create(job, path, sketch, Layer.SKETCHES)
+        with unless_too_large(job, path):
+            await _sketch(job, path)
     if job.options.until is Layer.SKETCHES:
         return
     sketches = {path: text for path, text in project.files.items() if is_python(path) and parses(text)}
     for path in (path for path in paths if path in sketches):
         for name in placeholders(sketches[path]):
-            await _fill(job, sketches, path, name)
+            with unless_too_large(job, FunctionId(path, name)):
+                await _fill(job, sketches, path, name)
+
+
+async def _tree(job: Job) -> Tree:
+    ask = instructions.tree(notes=job.shows_notes, nested=job.nests_tree)
+    reply = await _ask(job, Task.TREE, [paragraph(ask)])
+    if job.nests_tree:
+        tree = max(map(parse_nested, fenced_texts(reply)), key=len)
+    else:
+        tree = parse_tree(drawing_in(reply), loose=True).tree
+    return tree if job.shows_notes else dict.fromkeys(tree, ())
+
+
+async def _sketch(job: Job, path: str) -> None:
+    ask = instructions.sketch(path, ()) if is_python(path) else instructions.resource(path)
+    sections = [*job.imports_of(path, job.project.files), paragraph(ask)]
+    text = file_text(await _ask(job, Task.SKETCH, sections, path), path)
+    await _create(
+        job, path, sketch_of_reply(_parsable_start(text)) if is_python(path) else text, Layer.SKETCHES
+    )
 
 
 async def _fill(job: Job, sketches: dict[str, str], path: str, name: str) -> None:
     sections = [
-        *imported_sections(Neighbours(sketches).outlines(path, job.tree[path])),
-        file_section(path, marked_sketch(sketches[path], [name])),
+        *job.imports_of(path, sketches),
+        file_section(path, job.marked(sketches[path], [name])),
         paragraph(instructions.bodies(path, [name])),
     ]
     reply = await _ask(job, Task.BODIES, sections, path, (name,))

@@ -37,6 +37,8 @@ async def build(job: Job) -> Result:
     project, options = job.project, job.options
     if options.profile is not Profile.DEFAULT:
         await (baselines.paper if options.profile is Profile.PAPER else baselines.vanilla)(job)
+        if options.repairs and options.until is Layer.BODIES:
+            await Repairer(job).repair()
         return await _finish(job) if options.until is Layer.BODIES else _unfinished(job)
     if not project.has_lock and project.sketch and any(map(is_python, project.files)):
         job.emit(Notice("The lock file is missing, so all the code that is here counts as yours."))
@@ -59,9 +61,10 @@ async def build(job: Job) -> Result:
     before = await _first_report(job)
     await layers.run()
     outdated = await drop_outdated_tests(job, revision, before)
-    await repairer.repair()
-    await write_tests(job, layers.written | outdated)
-    await repairer.repair()
+    if options.repairs:
+        await repairer.repair()
+        await write_tests(job, layers.written | outdated)
+        await repairer.repair()
     await _prune_imports(job, repairer)
     await offer_revision(job, revision)
     await _settle(job, revision)
@@ -99,7 +102,8 @@ async def _finish(job: Job, before: Report | None = None) -> Result:
         report, failures = await job.inspector.report(project.files), await Keeper(job).failures()
         await package(project, job.requirements, report)
         await sync_tree(project)
-        _note_exhausted(job, report, {failure.key for failure in failures})
+        if job.options.repairs:
+            _note_exhausted(job, report, {failure.key for failure in failures})
     result = await _judge(job, before or Report())
     if not any(map(is_python, project.files)):
         result.exit_status, result.failures = FAILED, [*result.failures, "No Python file was written."]

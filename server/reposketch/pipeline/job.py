@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.asking import Asker
 from reposketch.pipeline.inspection import Inspector
 from reposketch.pipeline.options import Options
@@ -10,7 +11,9 @@ from reposketch.project.project import Project
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.sketches import marked_sketch
 from reposketch_shared.events import Emit
+from reposketch_shared.order import import_graph, without_cycles
 from reposketch_shared.prompts.sections import (
     Rank,
     Section,
@@ -51,10 +54,31 @@ class Job:
     def background(self, path: str = "") -> list[Section]:
         """The start that prompts share: the README, the tree and the user's own schemas."""
         relevant = self.requirements.blocks_for(path) if path else ()
-        readme = readme_sections(self.requirements.readme, relevant)
-        return [*readme, *([tree_section(self.tree)] if self.tree else []), *self._given_files()]
+        readme = readme_sections(self.requirements.readme, relevant, self.options.language)
+        tree = tree_section(self.tree, notes=self.shows_notes, nested=self.nests_tree)
+        return [*readme, *([tree] if self.tree else []), *self._given_files()]
+
+    @property
+    def shows_notes(self) -> bool:
+        return Ablation.NO_IMPORTS not in self.options.ablations and self.options.language == "Python"
+
+    @property
+    def nests_tree(self) -> bool:
+        return Ablation.NO_TREE_FORMAT in self.options.ablations
+
+    def sketching_order(self) -> dict[str, list[str]]:
+        """The Python files, each with those that must be sketched before it."""
+        graph = import_graph(self.tree)
+        return without_cycles(graph) if self.options.is_ordered else {path: [] for path in graph}
+
+    def marked(self, source: str, names: Sequence[str]) -> str:
+        """The file as a request for these bodies shows it."""
+        return marked_sketch(source, () if Ablation.NO_TODO in self.options.ablations else names)
 
     def imports_of(self, path: str, files: Files) -> list[Section]:
+        is_blind = path not in files and not self.options.is_ordered
+        if is_blind or Ablation.NO_RELEVANT_SKETCHES in self.options.ablations:
+            return []
         return imported_sections(Neighbours(files).outlines(path, self.tree.get(path, ())))
 
     def _given_files(self) -> list[Section]:

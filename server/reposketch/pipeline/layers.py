@@ -1,6 +1,5 @@
 """Layers 2 and 3 as steps: what is missing is written, and what is stale is revised."""
 
-from collections.abc import Hashable
 from functools import partial
 
 from reposketch.pipeline.file_sketcher import sketch_file
@@ -10,24 +9,30 @@ from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.resources import write_resource
 from reposketch.pipeline.revision import Revision
 from reposketch.pipeline.scheduler import Step, run_steps
-from reposketch.pipeline.sketch_filler import chat_bodies
+from reposketch.pipeline.sketch_filler import chat_bodies, steered_body
 from reposketch.pipeline.survey import Passage, Survey
+from reposketch.pipeline.too_large import name_too_large, unless_too_large
 from reposketch_shared.code.filling import fill_from
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.events import Advanced, TreeReady, Written
 from reposketch_shared.layers import Layer
-from reposketch_shared.order import import_graph, without_cycles
 from reposketch_shared.tree import format_tree
 
 CHAT_ATTEMPTS = 3
 FUNCTIONS_A_FILE = 3
 TOKENS_A_UNIT = 120
 
+Steps = dict[tuple[Layer, str], Step[tuple[Layer, str]]]
+
 
 class Layers:
-    def __init__(self, job: Job, repairer: Repairer, revision: Revision) -> None:
+    def __init__(
+        self, job: Job, repairer: Repairer, revision: Revision, only: FunctionId | None = None
+    ) -> None:
+        """`only` keeps the work to one file, or to one function if it names one."""
+        self._only = only
         self.written: set[FunctionId] = set()
         self._job = job
         self._repairer = repairer
@@ -36,17 +41,17 @@ class Layers:
 
     async def run(self) -> None:
         job = self._job
-        if steps := self._steps():
+        if steps := {key: step for key, step in self._steps().items() if self._is_wanted(key[1])}:
             job.emit(TreeReady(format_tree(job.tree), self._units_left() * TOKENS_A_UNIT))
             await run_steps(steps, (await job.asker.abilities()).concurrency)
-        if job.options.until is Layer.BODIES:
+        if job.options.until is Layer.BODIES and not self._only:
             await self._revision.follow_up()
 
-    def _steps(self) -> dict[Hashable, Step]:
+    def _steps(self) -> Steps:
         job, project = self._job, self._job.project
-        graph, affected = without_cycles(import_graph(job.tree)), affected_files(job, self._revision.survey)
+        graph, affected = job.sketching_order(), affected_files(job, self._revision.survey)
         stale = {target.path for target in self._revision.stale}
-        steps: dict[Hashable, Step] = {}
+        steps: Steps = {}
         for path, imported in graph.items():
             if not project.exists(path) or path in affected:
                 run = partial(self._sketch, path, affected.get(path))
@@ -65,7 +70,12 @@ class Layers:
         return steps
 
     async def _sketch(self, path: str, passages: list[Passage] | None) -> None:
-        await (self._revision.revise_sketch(path, passages) if passages else sketch_file(self._job, path))
+        job = self._job
+        if passages:
+            await self._revision.revise_sketch(path, passages)
+        else:
+            with unless_too_large(job, path):
+                await sketch_file(job, path)
         await self._advance(path)
 
     async def _resource(self, path: str) -> None:
@@ -78,17 +88,30 @@ class Layers:
         if self._revision.stale:
             await self._revision.revise_bodies(path)
         self._repairer.budget.functions += len(names)
-        if await job.asker.is_steered():
-            for name in names:
-                await self._repairer.watch(target := FunctionId(path, name))
-                await self._repairer.settle(target)
-                await self._filled(path, [name])
-        else:
-            for attempt in range(CHAT_ATTEMPTS):
-                if left := self._to_fill(path):
-                    for code in await chat_bodies(job, job.project.files, path, left, attempt):
-                        await job.project.update(path, partial(_with_bodies, code, left))
-            await self._filled(path, names)
+        if not await job.asker.is_steered():
+            await self._fill_in_chat(path, names, CHAT_ATTEMPTS)
+            return
+        for name in names:
+            await self._repairer.watch(target := FunctionId(path, name))
+            with unless_too_large(job, target):
+                if job.options.repairs:
+                    await self._repairer.settle(target)
+                elif code := await steered_body(job, job.project.files, target):
+                    await self._repairer.keeper.keep(self._repairer.search.patch(target, code))
+            await self._filled(path, [name])
+        # Steering holds a body to a grammar and a length, and must not be why one is left unwritten.
+        await self._fill_in_chat(path, self._to_fill(path), attempts=1)
+
+    async def _fill_in_chat(self, path: str, names: list[str], attempts: int) -> None:
+        job, too_large = self._job, set[str]()
+        for attempt in range(attempts):
+            if left := [name for name in self._to_fill(path) if name not in too_large]:
+                blocks = await chat_bodies(job, job.project.files, path, left, attempt, too_large=too_large)
+                for code in blocks:
+                    await job.project.update(path, partial(_with_bodies, code, left))
+        for name in sorted(too_large):
+            name_too_large(job, FunctionId(path, name))
+        await self._filled(path, names)
 
     async def _filled(self, path: str, names: list[str]) -> None:
         left = self._to_fill(path)
@@ -107,7 +130,11 @@ class Layers:
         job.emit(Advanced(self._done, self._done + self._units_left()))
 
     def _to_fill(self, path: str) -> list[str]:
-        return placeholders(self._job.project.files[path]) if self._unfilled(path) else []
+        names = placeholders(self._job.project.files[path]) if self._unfilled(path) else []
+        return [name for name in names if not self._only or self._only.name in ("", name)]
+
+    def _is_wanted(self, path: str) -> bool:
+        return not self._only or path == self._only.path
 
     def _unfilled(self, path: str) -> int:
         found = self._job.project.summary(path).functions.values() if is_python(path) else ()

@@ -4,22 +4,25 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from typing import Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(Generic[Key]):
     run: Callable[[], Awaitable[None]]
-    needs: tuple[Hashable, ...] = ()
+    needs: tuple[Key, ...] = ()
 
 
-async def run_steps(steps: Mapping[Hashable, Step], workers: int) -> None:
+async def run_steps(steps: Mapping[Key, Step[Key]], workers: int) -> None:
     """Of the steps that are ready, the first in `steps` goes first. The first error ends them all."""
     rank = {key: index for index, key in enumerate(steps)}
     needs = {key: [need for need in step.needs if need in steps] for key, step in steps.items()}
     order = TopologicalSorter(needs)
     order.prepare()
-    ready: list[Hashable] = []
-    running: dict[asyncio.Future[None], Hashable] = {}
+    ready: list[Key] = []
+    running: dict[asyncio.Future[None], Key] = {}
     try:
         while order.is_active():
             ready = sorted([*ready, *order.get_ready()], key=rank.__getitem__)

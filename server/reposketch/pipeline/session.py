@@ -5,10 +5,12 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
+from reposketch.pipeline.ablations import Ablation, restored_parts
 from reposketch.pipeline.asking import Asker, OpenModel
 from reposketch.pipeline.inspection import Inspector
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.options import Options, Profile
+from reposketch.pipeline.plain_chat import PlainAsker
 from reposketch.project.project import Project
 from reposketch_shared.events import Asking, Emit, Event, ReadmeRead, TextArrived
 from reposketch_shared.requirements import read_requirements
@@ -19,13 +21,19 @@ async def open_job(
     project: Project, options: Options, open_model: OpenModel, emit: Emit
 ) -> AsyncIterator[Job]:
     """The model is started only when something asks it, and is stopped at the end."""
+    options.check()
     path = project.readme_path
-    requirements = read_requirements(project.files[path], keep_minor=options.profile is not Profile.PAPER)
+    requirements = read_requirements(
+        project.files[path],
+        keep_minor=options.profile is not Profile.PAPER,
+        restored=restored_parts(options.ablations),
+    )
     emit(ReadmeRead(path, requirements.readme.left_out, len(requirements.examples)))
     async with aclosing(Asker(open_model, options, emit)) as asker:
         inspector = Inspector(project, requirements, options)
         await inspector.install(emit)
-        yield Job(project, requirements, options, asker, inspector, emit)
+        chosen = PlainAsker(asker) if Ablation.NO_STEERING in options.ablations else asker
+        yield Job(project, requirements, options, chosen, inspector, emit)
 
 
 async def drafted(job: Job) -> Job:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from reposketch.pipeline.asking import DoesNotFit, Question
 from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Files, Job
+from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch_shared.code.functions import FunctionId, functions
-from reposketch_shared.code.sketches import marked_sketch, outline
+from reposketch_shared.code.sketches import outline
 from reposketch_shared.conversation import Task
 from reposketch_shared.errors import ModelUnusable
 from reposketch_shared.prompts import grammars, instructions
@@ -70,12 +71,14 @@ async def chat_bodies(
     remarks: Sequence[Section] = (),
     *,
     is_review: bool = False,
+    too_large: set[str] | None = None,
 ) -> list[str]:
     """Blocks of code from one reply, or from several if one cannot hold them all.
 
-    In a review, no code means "unchanged", so a reply that was cut off is an error.
+    In a review, no code means "unchanged", so a reply that was cut off is an error. So is a function whose
+    request cannot fit the window, unless `too_large` is there to take its name.
     """
-    sketch = file_section(path, marked_sketch(files[path], names))
+    sketch = file_section(path, job.marked(files[path], names))
     owners = {name.partition("#")[0].partition(".")[0] for name in names}
     smallest = file_section(path, outline(files[path], only=owners, brief=True, keep=names))
     smaller = Section(file_section(path, outline(files[path], keep=names)).text, Rank.NEEDED, smallest)
@@ -90,19 +93,23 @@ async def chat_bodies(
     limit = BASE_TOKENS * (attempt + 1) + TOKENS_A_FUNCTION * len(names)
     task = Task.REPAIR if remarks else Task.BODIES
     try:
-        reply = await job.asker.ask(Question(task, sections, limit, path, tuple(names), attempt=attempt))
+        question = Question(task, sections, limit, path, tuple(names), attempt=attempt)
+        reply = await (job.asker.ask(question) if len(names) > 1 else ask_in_parts(job, question))
         if reply.complete:
             return python_blocks(reply.text)
     except DoesNotFit:
         if len(names) == 1:
-            raise
+            if too_large is None:
+                raise
+            too_large.add(names[0])
     if is_review and len(names) == 1:
         raise ModelUnusable(
             f"The model's revision of {names[0]} was cut off: build again, or try another model."
         )
     halves = (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ()
     replies = [
-        await chat_bodies(job, files, path, half, attempt, remarks, is_review=is_review) for half in halves
+        await chat_bodies(job, files, path, half, attempt, remarks, is_review=is_review, too_large=too_large)
+        for half in halves
     ]
     return [code for blocks in replies for code in blocks]
 

@@ -103,6 +103,12 @@ def _functions(module: ast.Module) -> dict[str, Function]:
     return found
 
 
+def forget_parsed() -> None:
+    """For a process that lives long: syntax trees are large."""
+    parse.cache_clear()
+    _functions.cache_clear()
+
+
 def function_at(source: str, line: int) -> Function | None:
     return next((f for f in functions(source).values() if f.first_line <= line <= f.last_line), None)
 

@@ -5,18 +5,30 @@ from collections.abc import Sequence
 from reposketch_shared.code.functions import PLACEHOLDER
 from reposketch_shared.code.sketches import DELIBERATE
 
-TREE = (
-    "List the files that this project needs, as the `tree` command draws them, starting with a line that "
-    "holds only a dot. After a Python file, put its imports from the project behind a #, each ended by a "
-    "semicolon. Include templates and data files that the code reads. Leave out tests, documents and "
-    "packaging. Use as few files as a clear design allows. Reply with one fenced block."
-)
+
+def tree(*, notes: bool = True, nested: bool = False) -> str:
+    form = (
+        "in nested parentheses and separated by commas, with each folder's name before its parentheses"
+        if nested
+        else "as the `tree` command draws them, starting with a line that holds only a dot"
+    )
+    place = "in square brackets" if nested else "behind a #"
+    imports = f"After a Python file, put its imports from the project {place}, each ended by a semicolon. "
+    return (
+        f"List the files that this project needs, {form}. {imports if notes else ''}"
+        "Include templates and data files that the code reads. Leave out tests, documents and "
+        "packaging. Use as few files as a clear design allows. Reply with one fenced block."
+    )
+
+
+TREE = tree()
 PATHS = "List the source files that this project needs, one path a line. Use as few files as possible."
 CONTINUE = "Complete the Python functions. Follow every rule in each docstring."
 REPOSITORY = (
     "Write the whole project. For each file, give its path on a line of its own, and then its complete "
     "text in a fenced block."
 )
+GO_ON = "Your reply was cut off after these lines. Go on from the next line, in one fenced block."
 ONLY_IF_NEEDED = "Change as little as possible, and leave out any function that is still right."
 KEEP_TREE = "Keep the files that exist, and add one only if the change needs it."
 README = (

@@ -7,6 +7,7 @@ from enum import IntEnum
 from reposketch_shared.code.functions import parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import outline
+from reposketch_shared.nested import format_nested
 from reposketch_shared.readme.blocks import Kind, fenced
 from reposketch_shared.readme.document import Readme, is_minor, render_block
 from reposketch_shared.tree import Tree, format_tree
@@ -49,9 +50,11 @@ def paragraph(text: str, rank: Rank = Rank.ESSENTIAL) -> Section:
     return Section(f"\n\n{text}", rank)
 
 
-def readme_sections(readme: Readme, relevant: Collection[str] = ()) -> list[Section]:
+def readme_sections(
+    readme: Readme, relevant: Collection[str] = (), language: str = "Python"
+) -> list[Section]:
     """`relevant` holds the ids of the blocks that describe what is being written."""
-    sections = [paragraph("Here is the README of a Python project.\n\n<readme>")]
+    sections = [paragraph(f"Here is the README of a {language} project.\n\n<readme>")]
     for index, block in enumerate(readme.blocks):
         rank = Rank.USEFUL if index < 3 or block.kind is Kind.HEADING else Rank.BACKGROUND
         rank = Rank.NEEDED if block.id in relevant else Rank.MINOR if is_minor(block) else rank
@@ -59,12 +62,13 @@ def readme_sections(readme: Readme, relevant: Collection[str] = ()) -> list[Sect
     return [*sections, paragraph("</readme>")]
 
 
-def tree_section(tree: Tree) -> Section:
-    def drawing(shown: Tree) -> str:
-        return f"Its files, with their imports from the project after #:\n{fenced(format_tree(shown))}"
-
-    bare = paragraph(drawing(dict.fromkeys(tree, ())), Rank.USEFUL)
-    return replace(paragraph(drawing(tree), Rank.MINOR), shorter=bare)
+def tree_section(tree: Tree, *, notes: bool = True, nested: bool = False) -> Section:
+    place, draw = ("in square brackets", format_nested) if nested else ("after #", format_tree)
+    heading = f"Its files, with their imports from the project {place}" if notes else "Its files"
+    bare = paragraph(f"{heading}:\n{fenced(draw(dict.fromkeys(tree, ())))}", Rank.USEFUL)
+    return (
+        replace(paragraph(f"{heading}:\n{fenced(draw(tree))}", Rank.MINOR), shorter=bare) if notes else bare
+    )
 
 
 def file_section(path: str, text: str, rank: Rank = Rank.ESSENTIAL) -> Section:

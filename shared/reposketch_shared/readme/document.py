@@ -1,7 +1,7 @@
 """Which of a README's blocks are requirements, and which of those matter least."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from reposketch_shared.errors import BadInput
@@ -37,18 +37,22 @@ class Readme:
         return next((block.text for block in self.blocks if block.kind is Kind.HEADING), "")
 
 
-def parse_readme(text: str, *, keep_minor: bool = True) -> Readme:
-    """The paper also drops dependency lists and FAQs, but real READMEs state rules there."""
+def parse_readme(text: str, *, keep_minor: bool = True, restored: Collection[str] = ()) -> Readme:
+    """The paper also drops dependency lists and FAQs, but real READMEs state rules there.
+
+    `restored` names kinds of section that are kept all the same.
+    """
     if "\0" in text:
         raise BadInput("The README holds binary data: save it as UTF-8 Markdown text.")
     kept, left_out = [], list[LeftOut]()
-    dropped_sections = NEVER_REQUIREMENTS if keep_minor else NEVER_REQUIREMENTS | MINOR_SECTIONS
+    topics = NEVER_REQUIREMENTS if keep_minor else NEVER_REQUIREMENTS | MINOR_SECTIONS
+    dropped_sections = {topic: words for topic, words in topics.items() if topic not in restored}
     previous_reason = None
     blocks = parse_blocks(text)
     title = next((block.text for block in blocks if block.kind is Kind.HEADING), "")
     for block in blocks:
         reason = _section_topic(block, dropped_sections, title) or _noise(block)
-        if not reason:
+        if not reason or reason in restored:
             kept.append(block)
         elif reason != previous_reason:
             left_out.append(LeftOut(reason, block.line))
@@ -79,5 +83,9 @@ def _noise(block: Block) -> str | None:
 def _section_topic(block: Block, topics: dict[str, str], title: str = "") -> str | None:
     # A project may itself be called "changelog".
     headings = [re.sub(r"^[\W\d_]+|\W+$", "", text.lower()) for text in block.section if text != title]
-    matching = (topic for topic, words in topics.items() if any(re.fullmatch(words, h) for h in headings))
-    return next(matching, None)
+    for topic, words in topics.items():
+        # A table of contents has no parts, though it may stand a level above all that follows it.
+        within = headings[-1:] if topic == "table of contents" else headings
+        if any(re.fullmatch(words, heading) for heading in within):
+            return topic
+    return None

@@ -1,0 +1,23 @@
+"""Asks a steered model as if it were a capable one."""
+
+from dataclasses import replace
+
+from reposketch.engines.model import Abilities, Reply, Usage
+from reposketch.pipeline.asking import Asker, Question
+
+
+class PlainAsker(Asker):
+    """Shares the other asker's model and ceilings."""
+
+    def __init__(self, asker: Asker) -> None:
+        self._asker = asker
+
+    @property
+    def usage(self) -> Usage:
+        return self._asker.usage
+
+    async def abilities(self) -> Abilities:
+        return replace(await self._asker.abilities(), steered=False)
+
+    async def ask(self, question: Question) -> Reply:
+        return await self._asker.ask(question)
