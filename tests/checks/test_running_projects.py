@@ -3,6 +3,7 @@
 import pytest
 
 TOTAL = "def total(net):\n    return net * 6 // 5\n"
+TRIED = "try:\n    import tea_rates\nexcept ImportError:\n    "
 WEB = """
     from flask import Flask
 
@@ -30,6 +31,8 @@ def verdicts(report, trial):
         (TOTAL, ("passed", "")),
         ("RATE = 1 / 0", ("failed", "it raises ZeroDivisionError: division by zero")),
         ("import tea_rates", ("not run", "needs tea-rates")),
+        (TRIED + "raise", ("not run", "needs tea-rates")),
+        (TRIED + "raise ImportError('Install it')", ("not run", "needs tea-rates")),
         ("name = input()", ("passed", "it waits for input from the keyboard")),
         ("if __name__ == '__main__':\n    1 / 0", ("passed", "")),
     ],

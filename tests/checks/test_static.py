@@ -25,6 +25,11 @@ FAULTS = {
     "too few arguments": (cart("from shop.prices import tax\ntax(1)\n"), Problem.ARGUMENTS, "tax"),
     "too many arguments": (cart("from shop.prices import tax\ntax(1, 2, 3)\n"), Problem.ARGUMENTS, "tax"),
     "unknown keyword": (cart("from shop.prices import tax\ntax(1, 2, up=3)\n"), Problem.ARGUMENTS, "tax"),
+    "method of an object in a variable": (
+        "class Cart:\n    def add(self):\n        return 1\ncart = Cart()\nadd = cart.add(2)\n",
+        Problem.ARGUMENTS,
+        "Cart.add",
+    ),
     "attribute that nothing sets": (
         "class Cart:\n    def size(self):\n        return len(self.items)\n",
         Problem.MISSING_ATTRIBUTE,
@@ -66,6 +71,38 @@ SOUND = {
             def show(self):
                 return self.label
     """,
+    "callee picked at run time": """
+        def plain(node):
+            return node
+        def read(node, tag, readers):
+            reader = plain if tag is None else readers[tag]
+            return reader(node) if tag is None else reader(tag, node)
+    """,
+    "constructor written by a decorator": """
+        def record(cls):
+            cls.__init__ = lambda self, name: None
+            return cls
+        @record
+        class Tea:
+            pass
+        TEA = Tea("green")
+    """,
+    "code for Windows": "def key():\n    import winreg\n    return winreg.HKEY_USERS\n",
+    "function imported into a class": """
+        class Lock:
+            from threading import get_ident
+            def owner(self):
+                return self.get_ident()
+    """,
+    "constructor that is __new__": """
+        class Errors(ExceptionGroup):
+            def __new__(cls, message, errors, source):
+                return super().__new__(cls, message, errors)
+        def group(errors):
+            return Errors("several", errors, "cart")
+    """,
+    "names set through globals()": cart("globals().update(LIMIT=1)\n")
+    | {"shop/till.py": "from shop.cart import LIMIT\n"},
     "file that it writes": "def f():\n    open('a.txt', 'w').close()\n    return open('a.txt').read()\n",
     "file that may be absent": "import os\ndef f():\n    return os.path.exists('a.txt') and open('a.txt')\n",
     "computed answer": "def total(net):\n    if net == 0:\n        return 0\n    return net * 6 // 5\n",
@@ -81,6 +118,12 @@ def test_fault_is_found(check, code, problem, subject):
 @pytest.mark.parametrize("code", SOUND.values(), ids=SOUND)
 def test_sound_code_has_no_findings(check, code):
     assert check(README, code, run=False).findings == ()
+
+
+def test_compiled_module_is_not_missing(checker, tmp_path):
+    (binary := tmp_path / "fast.so").touch()
+    files, assets = cart("import shop._fast\n"), {"shop/_fast.cpython-311-x86_64-linux-gnu.so": binary}
+    assert checker("").check(files, assets, run=False).findings == ()
 
 
 def test_finding_names_its_place(check):

@@ -85,6 +85,8 @@ class Watcher:
         seen.error_at = ours[-1] if ours else None
         if isinstance(error, Stopped):
             return
+        while type(error) is ImportError and not error.name and isinstance(error.__context__, ImportError):
+            error = error.__context__  # "Please install X" stands for the import that failed.
         seen.errors = [base.__name__ for base in type(error).__mro__]
         with suppress(Exception):
             seen.message = str(error).replace(self.root, "")[:MAX_TEXT]

@@ -10,6 +10,7 @@ from pathlib import Path
 from reposketch.verify.report import Finding, Problem
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.distributions import catches, own_names
+from reposketch_shared.code.names import bound_by
 
 EXPECTED_ERRORS = {
     Problem.UNDEFINED_NAME: ("NameError",),
@@ -18,10 +19,11 @@ EXPECTED_ERRORS = {
     Problem.MISSING_ATTRIBUTE: ("AttributeError",),
     Problem.ARGUMENTS: ("TypeError",),
 }
+WINDOWS_ONLY = ("msvcrt", "winreg", "winsound")
 # Their members depend on the operating system or the version of Python.
 VARY_BY_SYSTEM = {
-    *("os", "sys", "signal", "socket", "ctypes", "select", "subprocess", "asyncio", "msvcrt"),
-    *("platform", "types", "typing"),
+    *("os", "sys", "signal", "socket", "ctypes", "select", "subprocess", "asyncio"),
+    *("platform", "types", "typing", *WINDOWS_ONLY),
 }
 PLATFORM_TEST = re.compile(
     r"TYPE_CHECKING|platform|os\.name|version_info|hexversion|hasattr|WIN|(?i:windows)"
@@ -30,21 +32,22 @@ PLATFORM_TEST = re.compile(
 
 def is_certain(finding: Finding, snapshot: Snapshot) -> bool:
     around = list(enclosing(snapshot.trees[finding.path], finding.line))
+    line = snapshot.files[finding.path].split("\n")[finding.line - 1]
     if any(_is_guard(node, finding) for node in around):
         return False
     match finding.problem:
         case Problem.MISSING_MODULE:
             return _is_missing_module(finding, snapshot)
         case Problem.MISSING_IMPORTED_NAME:
-            return not _is_undocumented(finding)
+            return not (_is_undocumented(finding) or _may_be_there(finding, snapshot))
         case Problem.UNDEFINED_NAME:
             return not _has_foreign_names(finding.path, snapshot)
         case Problem.MISSING_ATTRIBUTE:
-            return _is_missing_attribute(finding, around, snapshot)
+            return "# type: ignore" not in line and _is_missing_attribute(finding, around, snapshot)
         case Problem.ARGUMENTS:
-            # With `*args`, the count rests on inferred types and the callee is often picked at run time.
-            line = snapshot.files[finding.path].split("\n")[finding.line - 1]
-            return not re.search(r"[(,] ?\*+\w", line)
+            # With `*args`, the count rests on inferred types.
+            is_unclear = re.search(r"[(,] ?\*+\w|# type: ignore", line)
+            return not is_unclear and _has_plain_callee(finding, around, snapshot)
     return True
 
 
@@ -57,6 +60,39 @@ def enclosing(node: ast.AST, line: int) -> Iterator[ast.stmt]:
                 yield from enclosing(child, line)
         elif not isinstance(child, ast.expr):
             yield from enclosing(child, line)
+
+
+def _has_plain_callee(finding: Finding, around: list[ast.stmt], snapshot: Snapshot) -> bool:
+    """As opposed to one that is picked at run time, or a constructor that is written elsewhere."""
+    calls = [node for statement in around[-1:] for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    callees = [call.func for call in calls if call.lineno <= finding.line <= (call.end_lineno or 0)]
+    namesakes = [node for node in snapshot.bindings if _last_name(node) in map(_last_name, callees)]
+    if any(_is_variable(callee, around, namesakes) for callee in callees):
+        return False
+    # attrs writes a constructor by decorator, and `__new__` may take other arguments than `__init__`.
+    if finding.subject == "object.__init__":
+        return not any(isinstance(node, ast.ClassDef) and node.decorator_list for node in namesakes)
+    if finding.subject.endswith("ExceptionGroup.__init__"):
+        return not _is_defined_anywhere("__new__", snapshot.bindings)
+    return not re.match(r"_[A-Z]\w*\.", finding.subject)  # The type stubs' private bases are too narrow.
+
+
+def _is_variable(callee: ast.expr, around: list[ast.stmt], bindings: list[ast.AST]) -> bool:
+    name = _last_name(callee)
+    namesakes = [node for node in bindings if _last_name(node) == name]
+    if namesakes and not any(isinstance(node, ast.stmt) for node in namesakes):
+        return True
+    scope = ast.FunctionDef if isinstance(callee, ast.Name) else ast.ClassDef
+    statements = [statement for node in around if isinstance(node, scope) for statement in node.body]
+    is_assigned = any(name in bound_by(s) for s in statements if not isinstance(s, ast.FunctionDef))
+    return is_assigned or (scope is ast.ClassDef and any(isinstance(n, ast.Attribute) for n in namesakes))
+
+
+def _last_name(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(attr=name) | ast.FunctionDef(name) | ast.ClassDef(name):
+            return name
+    return ""
 
 
 def _is_guard(node: ast.stmt, finding: Finding) -> bool:
@@ -81,18 +117,30 @@ def _is_missing_module(finding: Finding, snapshot: Snapshot) -> bool:
     if top_level in sys.stdlib_module_names:
         return bool(inner)
     is_beside = f"{folder}/{top_level}.py" in snapshot.files and f"{folder}/__init__.py" not in snapshot.files
-    return top_level in own_names(snapshot.files) and not is_beside
+    stem = finding.subject.replace(".", "/")
+    is_compiled = any(re.fullmatch(rf"(src/)?{stem}(\.[\w-]+)?\.(so|pyd)", path) for path in snapshot.assets)
+    return top_level in own_names(snapshot.files) and not (is_beside or is_compiled)
 
 
 def _is_undocumented(finding: Finding) -> bool:
     """The standard library has names that its type stubs leave out."""
     module = re.findall(r"`([^`]+)`", finding.message)[0]
     is_standard = module.partition(".")[0] in sys.stdlib_module_names
+    if is_standard and (finding.subject.startswith("_") or module in WINDOWS_ONLY):
+        return True
     sources = Path(sysconfig.get_path("stdlib")).glob(f"{module.replace('.', '/')}.py") if is_standard else ()
     return any(
         re.search(rf"^(def|class) {finding.subject}\b", file.read_text("utf-8"), re.MULTILINE)
         for file in sources
     )
+
+
+def _may_be_there(finding: Finding, snapshot: Snapshot) -> bool:
+    """The project's module may set the name through `globals()`, or import it under a guard."""
+    path = snapshot.modules.get(re.findall(r"`([^`]+)`", finding.message)[0], "")
+    statements = snapshot.trees[path].body if path in snapshot.trees else []
+    guards = [statement for statement in statements if isinstance(statement, ast.Try | ast.If)]
+    return "globals()" in snapshot.files.get(path, "") or any(finding.subject in bound_by(g) for g in guards)
 
 
 def _has_foreign_names(path: str, snapshot: Snapshot) -> bool:
@@ -110,7 +158,7 @@ def _is_missing_attribute(finding: Finding, around: list[ast.stmt], snapshot: Sn
     if finding.message.startswith("Module "):
         if owner.partition(".")[0] not in own_names(snapshot.files):
             return owner in sys.stdlib_module_names - VARY_BY_SYSTEM and not finding.subject.startswith("_")
-        return not _is_set_from_outside(finding.subject, nodes)
+        return not (_is_set_from_outside(finding.subject, nodes) or _may_be_there(finding, snapshot))
     if owner == "self":
         owner = next((node.name for node in reversed(around) if isinstance(node, ast.ClassDef)), "")
     elif finding.subject.startswith("_"):
@@ -118,8 +166,8 @@ def _is_missing_attribute(finding: Finding, around: list[ast.stmt], snapshot: Sn
     definitions = [node for node in classes if node.name == owner]
     if not definitions or "Mixin" in owner or _is_set_from_outside(finding.subject, nodes):
         return False
-    if any(ast.unparse(base) == "type" for node in definitions for base in node.bases):
-        return False  # A metaclass's instances are classes, with attributes of their own.
+    if any(_last_name(base) in ("type", "Protocol") for node in definitions for base in node.bases):
+        return False  # Their instances are of other classes, with attributes of their own.
     # A subclass may supply what its base uses, and `setattr` anything.
     is_base = any(
         ast.unparse(base).partition("[")[0].endswith(owner) for node in classes for base in node.bases
@@ -139,13 +187,4 @@ def _is_set_from_outside(name: str, nodes: list[ast.AST]) -> bool:
 
 
 def _is_defined_anywhere(name: str, nodes: list[ast.AST]) -> bool:
-    for node in nodes:
-        match node:
-            case (
-                ast.Attribute(attr=found, ctx=ast.Store())
-                | ast.Name(found, ast.Store())
-                | ast.FunctionDef(found)
-            ):
-                if found == name:
-                    return True
-    return False
+    return any(_last_name(node) == name for node in nodes)
