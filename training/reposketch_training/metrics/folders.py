@@ -14,7 +14,7 @@ MOST_LEVELS = 100
 class File:
     path: Path
     text: str
-    """Without any bytes that are not UTF-8."""
+    """With U+FFFD for bytes that are not UTF-8."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def read_folder(root: Path) -> Folder:
                 f"{folder}: score a copy without virtual environments and build output."
             )
         return Folder(
-            [File(file, file.read_text(encoding="utf-8", errors="ignore")) for file in files],
+            [File(file, file.read_text(encoding="utf-8", errors="replace")) for file in files],
             [
                 Folder([], []) if entry.is_symlink() else read(entry, level + 1)
                 for entry in entries

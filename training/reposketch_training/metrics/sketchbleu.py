@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from reposketch_shared.errors import BadInput
 from reposketch_training.metrics.dataflow import Graph, graph
 from reposketch_training.metrics.definitions import parsed_functions, scanned_functions
-from reposketch_training.metrics.folders import read_folder
+from reposketch_training.metrics.folders import File, read_folder
 from reposketch_training.metrics.score import Score, share
 from reposketch_training.metrics.structure import Shapes, shapes
 from reposketch_training.metrics.tokens import token_texts, weight
@@ -30,18 +30,32 @@ class Repository:
     shapes: Shapes
     graphs: Sequence[Graph]
     """One for each function."""
+    notes: Sequence[str] = ()
+    """Sentences on what keeps the metric from seeing all of the code."""
 
 
 def read_repository(folder: Path) -> Repository:
     """Everything in the folder counts: tests, hidden folders and `__pycache__` too."""
     root = read_folder(folder)
-    source = "".join(file.text.strip() + "\n" for file in root.all_files())
-    texts, _ = token_texts(source) if source else ([], True)
-    parsed = parsed_functions(source)
-    functions = scanned_functions(source) if parsed is None else parsed
+    files = list(root.all_files())
+    if not files:
+        return Repository(Counter(), shapes(root), [], [f"{folder} has no Python files."])
+    notes = [f"{file.path} has bytes that are not UTF-8." for file in files if "\ufffd" in file.text]
+    source = "".join(file.text.strip() + "\n" for file in files)
+    try:
+        functions = parsed_functions(source)
+    except SyntaxError:
+        functions = scanned_functions(source)
+        cause = next(filter(None, map(_syntax_error, files)), f"{folder} does not parse as one text")
+        notes.append(f"{cause}, so data flow sees only top-level functions, in every file.")
     if len(functions) > MOST_FUNCTIONS:
         raise BadInput(f"{folder} has over {MOST_FUNCTIONS:,} functions: score its packages one by one.")
-    return Repository(Counter(texts), shapes(root), [graph(function) for function in functions])
+    if not functions:
+        notes.append(f"{folder} has no plain functions, so data flow is 0.")
+    texts, is_whole = token_texts(source)
+    if not is_whole:
+        notes.append(f"{folder} cannot be split into tokens to its end, so BLEU may miss later files.")
+    return Repository(Counter(texts), shapes(root), [graph(function) for function in functions], notes)
 
 
 def sketchbleu(reference: Repository, hypothesis: Repository) -> Score:
@@ -53,6 +67,16 @@ def sketchbleu(reference: Repository, hypothesis: Repository) -> Score:
         share(matched_shapes, reference.shapes.total()),
         _dataflow(reference.graphs, hypothesis.graphs),
     )
+
+
+def _syntax_error(file: File) -> str:
+    if file.text.startswith("\ufeff"):
+        return f"{file.path} starts with a byte-order mark"
+    try:
+        parsed_functions(file.text.strip())
+    except SyntaxError as error:
+        return f"{file.path} is not Python 3.11 ({error.msg})"
+    return ""
 
 
 def _brevity_penalty(reference_size: int, size: int) -> float:

@@ -1,0 +1,1 @@
+"""`reposketch eval functions`: a model on HumanEval, MBPP, their EvalPlus versions, CoNaLa and ODEX."""

@@ -1,0 +1,154 @@
+"""Gets an answer to each problem and checks it, leaving out what an earlier run finished."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from reposketch.engines.model import Model, PromptTooLong
+from reposketch.pipeline.asking import OpenModel
+from reposketch.verify.sandbox import Sandbox
+from reposketch_shared.conversation import GREEDY, Sampling
+from reposketch_shared.errors import BadInput, ModelUnusable
+from reposketch_training.functions.asking import ask
+from reposketch_training.functions.checking import failures
+from reposketch_training.functions.extraction import code_in
+from reposketch_training.functions.problems import Problem, ProblemSet
+from reposketch_training.reports.runs import Record, RunFolder, Setup, open_run, own_commit
+
+SECONDS = 10.0
+PROBLEMS_A_LAUNCH = 50
+MOST_FAULTS_IN_A_ROW = 3
+
+Given = Mapping[str, Mapping[str, Sequence[str]]]
+"""Ready answers, by the set's name and then the problem's id."""
+
+
+class Row(Record):
+    """`profile` is the data set. A row with an error counts as a wrong answer."""
+
+    inputs: str
+    """A hash of the problem and any ready answers: when they change, the row is made again."""
+    question: str
+    reference: str | None
+    """The solution, for a problem that is scored as text."""
+    answers: list[str] = []
+    reply: str | None = None
+    cut_off: bool = False
+    failures: list[str] | None = None
+    """For each answer that was run; empty text where it passed."""
+    sandbox: str | None = None
+
+
+@dataclass(frozen=True)
+class Asked:
+    open_model: OpenModel
+    sampling: Sampling = GREEDY
+    max_tokens: int | None = None
+
+
+Case = tuple[Problem, Row]
+
+
+async def evaluate(
+    sets: Sequence[ProblemSet],
+    source: Asked | Given,
+    setup: Setup,
+    out: Path,
+    sandbox: Sandbox | None,
+    say: Callable[[str], None],
+    seconds: float = SECONDS,
+) -> list[Row]:
+    """Only snippets can do without a sandbox. The model is started only if there is something to ask."""
+    names = [problems.name for problems in sets]
+    if len(set(names)) < len(names):
+        raise BadInput(f"A data set is given twice ({', '.join(names)}): give each its own run and --out.")
+    cases = _fresh_cases(sets, {} if isinstance(source, Asked) else source, setup)
+    with open_run(out, Row, setup, names) as run:
+        pending = [(problem, row) for problem, row in cases if not _is_answered(row, run)]
+        if not isinstance(source, Asked):
+            for _, row in pending:
+                row.error = None if row.answers else "No completion was given for it."
+                run.rows[row.profile, row.task] = row
+            run.save()
+        elif pending:
+            async with source.open_model() as model:
+                await _ask_all(pending, model, source, run, say)
+        cases = [(problem, run.rows[row.profile, row.task]) for problem, row in cases]
+        unchecked = [(problem, row) for problem, row in cases if problem.is_run and row.failures is None]
+        for start in range(0, len(unchecked), PROBLEMS_A_LAUNCH):
+            assert sandbox
+            say(f"Running the tests: {start:,} of {len(unchecked):,} problems done")
+            _check(unchecked[start : start + PROBLEMS_A_LAUNCH], sandbox, seconds)
+            run.save()
+            await asyncio.sleep(0)  # Ctrl-C reaches a coroutine only where it waits.
+    return [row for _, row in cases]
+
+
+def _fresh_cases(sets: Sequence[ProblemSet], given: Given, setup: Setup) -> list[Case]:
+    commit, cases = own_commit(), []
+    for problems in sets:
+        for problem in problems.problems:
+            answers = list(given.get(problems.name, {}).get(problem.id, []))
+            row = Row(
+                **dict(setup),
+                profile=problems.name,
+                task=problem.id,
+                commit=commit,
+                inputs=sha256(repr((problem, answers)).encode()).hexdigest()[:16],
+                question=problem.question,
+                reference=None if problem.is_run else problem.solution,
+                answers=answers,
+            )
+            cases.append((problem, row))
+    return cases
+
+
+def _is_answered(fresh: Row, run: RunFolder[Row]) -> bool:
+    return (
+        run.is_done(fresh.profile, fresh.task) and run.rows[fresh.profile, fresh.task].inputs == fresh.inputs
+    )
+
+
+async def _ask_all(
+    cases: list[Case], model: Model, asked: Asked, run: RunFolder[Row], say: Callable[[str], None]
+) -> None:
+    waiting, faults = iter(enumerate(cases, 1)), 0
+    # HumanEval+ asks HumanEval's questions, and should judge the same replies.
+    earlier: dict[str, Row] = {}
+
+    async def work() -> None:
+        nonlocal faults
+        for number, (problem, row) in waiting:
+            try:
+                if same := earlier.get(row.question):
+                    row.reply, row.cut_off = same.reply, same.cut_off
+                else:
+                    reply = await ask(model, problem, asked.sampling, asked.max_tokens)
+                    row.reply, row.cut_off = reply.text, not reply.complete
+                row.answers = [code_in(row.reply or "", problem)]
+                earlier[row.question], faults = row, 0
+            except PromptTooLong:
+                row.error = "The question does not fit the model's window."
+            except ModelUnusable as error:
+                row.error, faults = str(error), faults + 1
+                if faults >= MOST_FAULTS_IN_A_ROW:
+                    raise
+            run.add(row)
+            say(f"{number:,} of {len(cases):,}: {row.profile} {row.task}: {row.error or 'answered'}")
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(model.abilities.concurrency):
+                group.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+def _check(cases: list[Case], sandbox: Sandbox, seconds: float) -> None:
+    found = iter(
+        failures([(problem, code) for problem, row in cases for code in row.answers], sandbox, seconds)
+    )
+    for _, row in cases:
+        row.failures, row.sandbox = [next(found) for _ in row.answers], sandbox.name

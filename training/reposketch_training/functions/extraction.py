@@ -1,0 +1,42 @@
+"""Finds the answer in a chat reply."""
+
+import ast
+import textwrap
+from itertools import takewhile
+
+from reposketch_shared.code.functions import parse
+from reposketch_shared.replies import fenced_texts, python_blocks
+from reposketch_training.functions.problems import Problem
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SETTING_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+
+
+def code_in(reply: str, problem: Problem) -> str:
+    blocks = python_blocks(reply) if problem.is_run else []
+    if not blocks:  # A snippet need not parse, and broken code fails with its own syntax error.
+        return fenced_texts(reply)[0].strip().strip("`")
+    modules = [parse(block) for block in blocks]
+    if problem.start and _returns(modules[0]):
+        return problem.start + textwrap.indent(blocks[0], "    ")
+    defining = [module for module in modules if any(isinstance(node, DEFINITIONS) for node in module.body)]
+    return "\n".join(map(_without_demonstration, defining or modules[:1]))
+
+
+def _returns(node: ast.AST) -> bool:
+    """Whether it is a function's body without the signature."""
+    outside = (child for child in ast.iter_child_nodes(node) if not isinstance(child, DEFINITIONS))
+    return isinstance(node, ast.Return) or any(map(_returns, outside))
+
+
+def _without_demonstration(module: ast.Module) -> str:
+    """A model's own calls and assertions after its code are no part of the answer."""
+    definitions = {index: node for index, node in enumerate(module.body) if isinstance(node, DEFINITIONS)}
+    end = max(definitions, default=-1) + 1
+    demonstrating = {"input", *(node.name for node in definitions.values())}
+
+    def sets_up(statement: ast.stmt) -> bool:
+        called = {ast.unparse(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call)}
+        return isinstance(statement, SETTING_UP) and not called & demonstrating
+
+    return ast.unparse(ast.Module([*module.body[:end], *takewhile(sets_up, module.body[end:])], []))

@@ -1,0 +1,1 @@
+"""What runs inside the sandbox. It is copied there, so it imports only the standard library and itself."""
