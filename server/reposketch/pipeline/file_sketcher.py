@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
+from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import PLACEHOLDER, parse, parses
 from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
@@ -58,8 +59,8 @@ async def draft_sketch(job: Job, path: str, attempt: int, remarks: Sequence[Sect
     ]
     if steered:
         return await steered_sketch(job, path, sections, attempt)
-    reply = await job.asker.ask(
-        Question(Task.SKETCH, sections, SKETCH_TOKENS * (attempt + 1), path, attempt=attempt)
+    reply = await ask_in_parts(
+        job, Question(Task.SKETCH, sections, SKETCH_TOKENS * (attempt + 1), path, attempt=attempt)
     )
     blocks = python_blocks(reply.text) if reply.complete else []
     if not blocks:

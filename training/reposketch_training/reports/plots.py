@@ -8,11 +8,13 @@ from io import BytesIO
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from reposketch_training.reports.intervals import Estimate
 
 INCHES = (8, 3.4)
 MOST_UPRIGHT_LABELS = 6
+MOST_MARKED_POINTS = 30
 MARKERS = "os^Dv<>P*X"
 # Names come from users' folders, where a $ must not start a formula.
 STYLE = matplotlib.RcParams({"text.parse_math": False, "svg.hashsalt": "reposketch", "font.size": 9})
@@ -77,6 +79,20 @@ def scatter_plot(
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:,.0f}")
         axes.set(xlabel=labels[0], ylabel=labels[1])
+        return _drawn(title, axes)
+
+
+def line_plot(
+    title: str, labels: tuple[str, str], series: Mapping[str, Sequence[tuple[float, float]]]
+) -> Plot:
+    """Each series' points, joined in order. A few points are marked."""
+    with matplotlib.rc_context(STYLE):
+        axes = _axes()
+        for index, (name, points) in enumerate(series.items()):
+            marker = MARKERS[index % len(MARKERS)] if len(points) <= MOST_MARKED_POINTS else ""
+            axes.plot([x for x, _ in points], [y for _, y in points], marker=marker, linewidth=1, label=name)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(title=title, xlabel=labels[0], ylabel=labels[1])
         return _drawn(title, axes)
 
 

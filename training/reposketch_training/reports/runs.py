@@ -13,6 +13,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from reposketch_shared.errors import BadInput
 
 RESULTS = "results.jsonl"
+TO_RESUME = "Interrupted: run the same command to resume."
 CHECKOUT = Path(__file__).parents[3]
 
 
