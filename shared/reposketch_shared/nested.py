@@ -20,21 +20,19 @@ def format_nested(tree: Tree, folder: str = "") -> str:
 
 def parse_nested(text: str) -> Tree:
     """A reply that was cut off gives the files that it names."""
-    lines: list[str] = []
+    notes: dict[str, str] = {}
     folders: list[str] = []
     name = ""
     for token in filter(None, (found.strip(" ") for found in TOKEN.findall(text))):
+        path = "".join(folders) + name
         if token == "(":
-            folders.append(name.rstrip("/") + "/" if name else "")
+            notes.pop(path, None)
+            folders.append(name and name.rstrip("/") + "/")
         elif token == ")":
             del folders[-1:]
         elif token[0] == "[" and name:
-            lines[-1] += f"  # {' '.join(token.strip('[]').split())}"
-        elif token not in ",\n":
-            name = token
-            lines.append("".join(folders) + name)
-            continue
-        if token == "(" and name:
-            lines.pop()
-        name = ""
-    return parse_tree("\n".join(lines), loose=True).tree
+            notes[path] = " ".join(token.strip("[]").split())
+        name = "" if token[0] in "()[,\n" else token
+        if name:
+            notes["".join(folders) + name] = ""
+    return parse_tree("\n".join(f"{path}  # {note}" for path, note in notes.items()), loose=True).tree

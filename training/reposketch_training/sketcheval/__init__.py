@@ -1,0 +1,1 @@
+"""SketchEval, the CodeS paper's benchmark: generate repositories from their READMEs, and compare them."""

@@ -1,0 +1,105 @@
+"""`reposketch eval sketcheval`. This module only declares it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from reposketch.cli import options as o
+from reposketch.cli.run import FAILED, printable
+from reposketch.engines.choice import ModelChoice
+from reposketch.pipeline.options import DEFAULT_MAX_REQUESTS, DEFAULT_MAX_TOKENS, Options
+from reposketch_shared.errors import BadInput
+from reposketch_training.ending import reporting
+from reposketch_training.evaluation.sandboxing import required_sandbox
+from reposketch_training.extras import needs_extra
+from reposketch_training.reports.runs import TO_RESUME, Setup
+from reposketch_training.sketcheval.measures import Measure
+
+SETTINGS = ("run", "reply_tokens", "repair_seconds", "repair_tokens", "max_tokens", "max_requests")
+
+
+def sketcheval(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Has a sub-folder for each repository, with its README.md.")
+    ],
+    out: Annotated[Path, Option(help="For what is generated, and the report.")] = Path("sketcheval-results"),
+    measure: Annotated[
+        list[Measure] | None, Option(help="Whole repositories, or one layer alone; repeatable.")
+    ] = None,
+    profile: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Such as default or paper+no-todo; repeatable.")
+    ] = None,
+    ablations: Annotated[bool, Option("--ablations", help="Also each profile with each ablation.")] = False,
+    outputs: Annotated[
+        list[str] | None, Option(metavar="NAME=DIR", help="Score another generator's folders; repeatable.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Repositories by name; repeatable.")
+    ] = None,
+    model: o.Model = None,
+    endpoint: o.Endpoint = None,
+    context_tokens: o.ContextTokens = None,
+    steer: o.Steer = None,
+    reply_tokens: o.ReplyTokens = None,
+    repair_seconds: o.RepairSeconds = None,
+    repair_tokens: o.RepairTokens = None,
+    max_tokens: o.MaxTokens = DEFAULT_MAX_TOKENS,
+    max_requests: o.MaxRequests = DEFAULT_MAX_REQUESTS,
+    no_run: o.NoRun = False,
+    allow_unconfined: o.Unconfined = False,
+    seed: Annotated[int, Option(min=0, help="For the intervals and the floor's sample.")] = 0,
+    as_json: o.AsJson = False,
+) -> None:
+    """Generate repositories from their READMEs and compare them with the real ones. A second run resumes."""
+    with reporting(as_json, TO_RESUME):
+        with needs_extra("eval"):
+            from reposketch_training.reports.report import HTML
+            from reposketch_training.reports.tables import print_table
+            from reposketch_training.sketcheval import experiment, generators
+            from reposketch_training.sketcheval.floors import Floors
+            from reposketch_training.sketcheval.report import report
+            from reposketch_training.sketcheval.repositories import find_folders
+
+        def say(message: str) -> None:
+            typer.echo(printable(message), err=True)
+
+        measures = list(dict.fromkeys(measure or [Measure.WHOLE]))
+        base = Options(
+            run=not no_run,
+            allow_unconfined=allow_unconfined,
+            reply_tokens=reply_tokens,
+            repair_seconds=repair_seconds,
+            repair_tokens=repair_tokens,
+            max_tokens=max_tokens,
+            max_requests=max_requests,
+        )
+        settings = {name: getattr(base, name) for name in SETTINGS}
+        settings |= {"endpoint": endpoint, "context_tokens": context_tokens, "steer": steer}
+        names = profile or ([] if outputs and not model else ["default"])
+        wanted = find_folders(folder, only or ())
+        plan = experiment.Plan(
+            out,
+            measures,
+            generators.profiles(names, base, with_ablations=ablations),
+            generators.outside_folders(outputs or ()),
+            ModelChoice(model, endpoint, context_tokens, steer),
+            Setup(model=model, seed=seed, settings={k: v for k, v in settings.items() if v is not None}),
+            required_sandbox(allow_unconfined) if Measure.WHOLE in measures and not no_run else None,
+        )
+        if plan.profiles and not model:
+            raise BadInput("A result must say which model made it: name one with --model.")
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"{out} would be taken for a repository: choose an --out outside {folder}.")
+        references = experiment.read_references(find_folders(folder), say)
+        chosen = [reference for reference in references if reference.folder in wanted]
+        rows = experiment.run_experiment(plan, chosen, Floors(references, seed), say)
+        text, tables = report(out, rows, seed)
+    if as_json:
+        typer.echo(text)
+    else:
+        for table in tables:
+            print_table(table)
+        say(f"The report is {out / HTML}.")
+    raise typer.Exit(FAILED if any(row.error for row in rows) else 0)
