@@ -1,0 +1,184 @@
+"""A recording in progress. The front end tells it what happens, and calls `save` twice a second."""
+
+import re
+import time
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from reposketch.tracker import events as e
+from reposketch.tracker.authorship import EARLIER, PERSON, Authorship
+from reposketch.tracker.recording import Log, Recording
+from reposketch.tracker.statistics import is_followed, project_statistics
+from reposketch.tracker.store import Store
+from reposketch.tracker.study_file import Condition, Enrolment
+from reposketch_shared.conversation import Sampling
+
+SAVE_SECONDS = 0.5
+TICK_MS = 900
+"""Just under two saves, so that a quiet second always has its tick."""
+LOCAL_PATH = re.compile(r"(^|:)[/~.]|\\")
+
+Clock = Callable[[], float]
+Files = Mapping[str, str]
+
+
+class Recorder:
+    def __init__(self, store: Store, log: Log, settings: Condition, held: BaseFileLock, clock: Clock) -> None:
+        self.log = log
+        self.settings = settings
+        self.is_paused = True
+        self._store = store
+        self._held = held
+        self._clock = clock
+        self._latest = max((event.at for event in log.events), default=0)
+        self._zero = clock() - self._latest / 1000
+        self._saved = len(log.events)
+        self._authorship = Authorship()
+        self._unsaved_paths: set[str] = set()
+        self._requests = sum(isinstance(event, e.Asked) for event in log.events)
+        self._edited: set[int] = set()
+
+    @classmethod
+    def start(
+        cls, store: Store, enrolment: Enrolment, folder: Path, files: Files, clock: Clock = time.monotonic
+    ) -> "Recorder":
+        recording = Recording(
+            id=uuid.uuid4().hex,
+            started=datetime.now(UTC),
+            generation=enrolment.settings.generation,
+            **enrolment.model_dump(exclude={"settings"}),
+        )
+        held = _hold(store, recording)
+        store.begin(recording, folder, enrolment.settings)
+        recorder = cls(store, Log(recording, []), enrolment.settings, held, clock)
+        recorder.changed(files, EARLIER)
+        recorder.resume()
+        return recorder
+
+    @classmethod
+    def reopen(
+        cls, store: Store, folder: Path, files: Files, clock: Clock = time.monotonic
+    ) -> "Recorder | None":
+        """Goes on with the folder's unfinished recording, unless another window has it."""
+        for recording, settings in store.unfinished(folder):
+            try:
+                held = _hold(store, recording)
+            except Timeout:
+                continue
+            recorder = cls(store, store.log(recording), settings, held, clock)
+            recorder._pick_up(files)
+            return recorder
+        return None
+
+    def pause(self) -> None:
+        self.signal("pause")
+        self.is_paused = True
+        self.save()
+
+    def resume(self) -> None:
+        if self.is_paused:
+            self.is_paused = False
+            self.signal("resume")
+            self.signal("focus")
+            self.save()
+
+    def signal(self, kind: e.SignalKind, when: float | None = None) -> None:
+        """`when` is a reading of the recorder's clock."""
+        if not self.is_paused:
+            self._add(e.Signal(self._moment(when), kind))
+
+    def raised(self, errors: Iterable[e.ErrorName], source: e.Source) -> None:
+        for error in () if self.is_paused else errors:
+            self._add(e.Raised(self._moment(), error, source))
+
+    def asked(self, layer: e.RequestLayer, model: str, profile: str, sampling: Sampling) -> int:
+        """Gives the request's number. It counts during a pause too, as its code stays."""
+        self._requests += 1
+        name = PureWindowsPath(model).name if LOCAL_PATH.search(model) else model
+        self._add(e.Asked(self._moment(), self._requests, layer, name, profile, sampling))
+        return self._requests
+
+    def answered(self, request: int, outcome: e.Outcome) -> None:
+        self._add(e.Answered(self._moment(), request, outcome))
+
+    def decided(self, request: int, decision: e.Decision) -> None:
+        self._add(e.Decided(self._moment(), request, decision))
+
+    def changed(self, texts: Mapping[str, str | None], author: int = PERSON) -> None:
+        """The new texts of files, with None for one that is gone."""
+        followed = {path: text for path, text in texts.items() if is_followed(path)}
+        altered = self._authorship.change(followed, author)
+        self._unsaved_paths |= followed.keys()
+        for request in sorted(altered - self._edited) if author == PERSON else ():
+            self._edited.add(request)
+            self.decided(request, "edited")
+
+    def renamed(self, old_path: str, new_path: str) -> None:
+        """A file or a folder."""
+        for path in self._authorship.paths():
+            if f"{path}/".startswith(f"{old_path}/"):
+                self._authorship.rename(path, moved := new_path + path.removeprefix(old_path))
+                self._unsaved_paths |= {path, moved}
+
+    def found(self, files: Files) -> None:
+        """All of the project as it is now. What is news in it is the person's."""
+        self.changed(dict.fromkeys(self._authorship.paths()) | dict(files))
+
+    def save(self) -> None:
+        if self._moment() - self._latest >= TICK_MS:
+            self.signal("tick")
+        recording = self.log.recording
+        with self._store.transaction():
+            self._store.append(recording.id, self.log.events[self._saved :])
+            if self._unsaved_paths:
+                recording.tokens = self._authorship.tokens()
+                self._store.amend(recording.id, tokens=recording.tokens)
+                self._store.keep_marks(
+                    recording.id, {p: self._authorship.marks(p) for p in self._unsaved_paths}
+                )
+        self._saved, self._unsaved_paths = len(self.log.events), set()
+
+    def end(self, files: Files, *, completed: bool, survey: int | None) -> Log:
+        self.found(files)
+        self.pause()
+        statistics = project_statistics(files)
+        ending = {"ended": True, "completed": completed, "survey": survey, "statistics": statistics}
+        self._store.amend(self.log.recording.id, **ending)
+        self._store.finish(self.log.recording.id)
+        self.release()
+        return Log(self.log.recording.model_copy(update=ending), self.log.events)
+
+    def release(self) -> None:
+        """Lets another window go on with the recording."""
+        self._held.release()
+
+    def _pick_up(self, files: Files) -> None:
+        events = self.log.events
+        switches = [event.kind for event in events if event.kind in ("pause", "resume")]
+        answered = {event.request for event in events if isinstance(event, e.Answered)}
+        for request in sorted(set(range(1, self._requests + 1)) - answered):
+            self._add(e.Answered(self._latest, request, "failed"))
+        marks = self._store.marks(self.log.recording.id)
+        self._authorship = Authorship.restored(files, marks)
+        self._unsaved_paths = {*marks, *files}
+        if switches[-1:] != ["pause"]:
+            self._add(e.Signal(self._latest, "pause"))
+            self.resume()
+
+    def _moment(self, when: float | None = None) -> int:
+        return max(0, round(((self._clock() if when is None else when) - self._zero) * 1000))
+
+    def _add(self, event: e.Event) -> None:
+        self.log.events.append(event)
+        self._latest = max(self._latest, event.at)
+
+
+def _hold(store: Store, recording: Recording) -> BaseFileLock:
+    """The operating system lets go when the process ends, however it ends."""
+    lock = FileLock(store.file.with_name(f"{recording.id}.lock"), blocking=False, thread_local=False)
+    lock.acquire()
+    return lock

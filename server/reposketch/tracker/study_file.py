@@ -1,0 +1,101 @@
+"""The settings that an organiser hands out."""
+
+import tomllib
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from reposketch.engines.choice import ModelChoice
+from reposketch.pipeline.options import Profile
+from reposketch.tracker.recording import Label, first_problem
+from reposketch_shared.conversation import GREEDY, Sampling
+from reposketch_shared.errors import BadInput
+
+MAX_BYTES = 1_000_000
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Condition(_Settings):
+    """Whatever is None is left to the participant's own settings."""
+
+    generation: bool = True
+    model: str | None = None
+    endpoint: str | None = None
+    profile: Profile | None = None
+    sampling: Sampling | None = None
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        if not self.generation and (self.model or self.endpoint or self.profile or self.sampling):
+            raise ValueError("with generation off it can have no model, endpoint, profile or sampling")
+        if self.sampling and not (0 <= self.sampling.temperature <= 2 and 0 < self.sampling.top_p <= 1):
+            raise ValueError("temperature must be from 0 to 2, and top_p above 0 and at most 1")
+        try:
+            ModelChoice(self.model, self.endpoint)
+        except BadInput:
+            raise ValueError("the endpoint must be a plain URL, with no password or query") from None
+        return self
+
+    def described(self) -> str:
+        if not self.generation:
+            return "RepoSketch generates nothing"
+        stated = self.model_dump(exclude_defaults=True, exclude={"sampling"})
+        if self.sampling:
+            stated |= {
+                name: value for name, value in vars(self.sampling).items() if value != vars(GREEDY)[name]
+            }
+            stated["temperature"] = self.sampling.temperature
+        return ", ".join(f"{name} {value}" for name, value in stated.items()) or "your own settings"
+
+
+class Assignment(_Settings):
+    project: Label
+    condition: Label
+
+
+class Study(_Settings):
+    name: Label
+    projects: list[Label] = Field(min_length=1)
+    conditions: dict[Label, Condition] = Field(min_length=1)
+    participants: dict[Label, Assignment] = {}
+    """With none listed, each person types a code and picks a project and a condition."""
+
+    @model_validator(mode="after")
+    def _assigns_what_exists(self) -> Self:
+        for code, given in self.participants.items():
+            if given.project not in self.projects:
+                raise ValueError(f"participant {code} has the project {given.project}, which is not listed")
+            if given.condition not in self.conditions:
+                raise ValueError(
+                    f"participant {code} has the condition {given.condition}, which is not listed"
+                )
+        return self
+
+
+class Enrolment(_Settings):
+    """What a recording starts from."""
+
+    study: Label
+    participant: Label
+    project: Label
+    condition: Label
+    settings: Condition = Condition()
+
+
+def read_study(file: Path) -> Study:
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise BadInput(f"{file} is larger than {MAX_BYTES:,} bytes, so it is not a study file.")
+        return Study.model_validate(tomllib.loads(file.read_text("utf-8-sig")))
+    except OSError as error:
+        raise BadInput(f"{file} cannot be read ({error.strerror}): check the path.") from None
+    except UnicodeError:
+        raise BadInput(f"{file} is not UTF-8 text: save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{file} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise BadInput(f"{file} is not a valid study file: {first_problem(error)}.") from None
