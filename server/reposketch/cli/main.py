@@ -18,6 +18,7 @@ OWN_COMMANDS = {
     "apply": "reposketch.cli.keeping",
     "undo": "reposketch.cli.keeping",
     "adopt": "reposketch.cli.keeping",
+    "serve": "reposketch.cli.serving",
 }
 ADDED_COMMANDS = "reposketch.commands"
 """The entry-point group of the commands that are loaded only when they run, each a Typer app."""

@@ -7,21 +7,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from reposketch.cli.reports import counted
 from reposketch.cli.run import printable
 from reposketch_shared import events
-from reposketch_shared.conversation import Task
+from reposketch_shared.wording import DOING, counted
 
-DOING = {
-    Task.TREE: "Tree",
-    Task.SKETCH: "Sketch",
-    Task.SIGNATURE: "Sketch",
-    Task.BODIES: "Body",
-    Task.RESOURCE: "File",
-    Task.REPAIR: "Repair",
-    Task.TESTS: "Tests",
-    Task.REPOSITORY: "Files",
-}
 REFRESHES_A_SECOND = 2
 """The model needs every core."""
 

@@ -8,6 +8,7 @@ from reposketch.cli.run import Output
 from reposketch.engines.model import Usage
 from reposketch.pipeline.result import Result, State, Verdict
 from reposketch_shared.layers import Layer
+from reposketch_shared.wording import counted
 
 if TYPE_CHECKING:
     from reposketch.pipeline.status import Passage, Status
@@ -57,10 +58,6 @@ def line(verdict: Verdict) -> str:
     if verdict.lines:
         notes.append(f"README {', '.join(map(str, verdict.lines[:6]))}")
     return f"  {verdict.state:<19}{name}" + (f"  ({'; '.join(notes)})" if notes else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _first_line(text: str, width: int) -> str:

@@ -12,6 +12,7 @@ from reposketch.project import undo as history
 from reposketch.project.project import README_NAMES
 from reposketch.project.proposals import Proposal, accept, fits, waiting, withdraw
 from reposketch_shared.errors import BadInput
+from reposketch_shared.wording import counted
 
 
 async def status(run: Run, everything: bool) -> Output:
@@ -64,7 +65,7 @@ async def _decide(run: Run, proposal: Proposal, discard: bool) -> str:
 
 async def undo(run: Run) -> Output:
     undone = await history.undo(run.project)
-    lines = [f"Took back the last build in {reports.counted(len(undone.restored), 'file')}."]
+    lines = [f"Took back the last build in {counted(len(undone.restored), 'file')}."]
     lines += [f"{path} has changed since, and those changes are kept." for path in undone.kept]
     return Output("\n".join(lines), asdict(undone))
 
@@ -76,7 +77,7 @@ async def adopt(run: Run, draft_readme: bool, model: str | None, endpoint: str |
     from reposketch.pipeline.asking import Asker
 
     count = await pipeline.adopt(run.project)
-    output = Output(f"Adopted {reports.counted(count, 'file')}. All of it is yours.", {"files": count})
+    output = Output(f"Adopted {counted(count, 'file')}. All of it is yours.", {"files": count})
     if any(path.lower() in README_NAMES for path in run.project.files):
         return output
     if not (draft_readme or run.agrees("There is no README. Draft one from the code, with a model?")):

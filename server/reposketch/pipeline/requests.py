@@ -1,5 +1,6 @@
 """Builds that are worked out on a draft first: a review, and one thing done again."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from reposketch.pipeline.build import build
@@ -20,22 +21,24 @@ async def build_for_review(job: Job) -> tuple[Result, Proposal | None]:
     job.emit(Notice("Building a draft in memory, for you to review."))
     draft = await job.project.draft()
     result = await build(replace(job, project=draft))
-    return result, await _proposed(job.project, draft, "review", "The reviewed build")
+    return result, await proposed(job.project, draft, "review", "The reviewed build")
 
 
-async def redo(job: Job, what: str, instruction: str, *, review: bool) -> tuple[Result, Proposal | None]:
+async def redo(
+    job: Job, what: str, instruction: str, *, review: bool, write: Callable[[Job], Awaitable[Result]] = build
+) -> tuple[Result, Proposal | None]:
     """The old code stays unless there is new code for all of it. The user's own is only ever proposed."""
     project, target = job.project, find_target(job.project, what)
     draft = await project.draft()
     with draft.consenting():
         await draft.replace(target.path, _emptied(project, target))
-    result = await build(replace(job, project=draft, instructions={target: instruction}))
-    is_unfilled = any(v.state is State.TO_DO and v.path == target.path for v in result.functions)
-    if is_unfilled or target.path not in draft.files:
+    result = await write(replace(job, project=draft, instructions={target: instruction}))
+    unfilled = (v.name for v in result.functions if v.state is State.TO_DO and v.path == target.path)
+    if any(target.name in ("", name) for name in unfilled) or target.path not in draft.files:
         raise RepoSketchError(
             f"The model wrote nothing usable for {what}, so it stays as it was: try another model."
         )
-    proposal = await _proposed(project, draft, "redo", f"Redo {what}")
+    proposal = await proposed(project, draft, "redo", f"Redo {what}")
     if not proposal or target.path not in proposal.changes:
         job.emit(Notice(f"{what} came out the same: say what should differ with --instruction."))
     await project.refresh()
@@ -61,7 +64,7 @@ def _is_permitted(project: Project, proposal: Proposal) -> bool:
     return all(project.text(path) == old and project.permits(path, old, new) for path, (old, new) in changes)
 
 
-async def _proposed(project: Project, draft: Project, kind: str, title: str) -> Proposal | None:
+async def proposed(project: Project, draft: Project, kind: str, title: str) -> Proposal | None:
     """The proposals that the draft's own build made come after it."""
     earlier = await stored(project)
     later = [other for other in await stored(draft) if other not in earlier]

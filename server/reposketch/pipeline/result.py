@@ -1,6 +1,5 @@
 """What a build or a check comes to. Light to import, since an unchanged project needs nothing else."""
 
-from enum import StrEnum
 from importlib import metadata
 
 from pydantic import BaseModel, ValidationError
@@ -10,22 +9,10 @@ from reposketch.project.cache import keep, recall
 from reposketch.project.project import Project
 from reposketch.verify.environment import Environment
 from reposketch_shared.code.units import digest
+from reposketch_shared.states import State as State
 
 FAILED, NOT_RUN = 1, 4
 RESULTS = "results"
-
-
-class State(StrEnum):
-    VERIFIED = "verified"
-    """A passing README example executed it."""
-    TESTED = "tested"
-    """No README example did, but a passing test."""
-    STATIC = "checked statically"
-    UNCHECKED = "not checked"
-    FAILING = "failing"
-    TO_DO = "to do"
-    STALE = "stale"
-    DROPPED = "dropped"
 
 
 class Verdict(BaseModel):

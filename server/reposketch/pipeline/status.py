@@ -12,7 +12,7 @@ from reposketch.project.proposals import waiting
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import signature_unit
-from reposketch_shared.requirements import read_requirements
+from reposketch_shared.requirements import Requirements, read_requirements
 from reposketch_shared.tree import TREE_PATH
 
 STATES = {state.value: state for state in State}
@@ -33,8 +33,8 @@ class Status(BaseModel):
     proposals: list[str]
 
 
-async def status(project: Project) -> Status:
-    requirements = read_requirements(project.files[project.readme_path])
+async def status(project: Project, requirements: Requirements | None = None) -> Status:
+    requirements = requirements or read_requirements(project.files[project.readme_path])
     survey, proposals = Survey(project, requirements), await waiting(project)
     lines = {block.id: block.line for block in requirements.readme.blocks}
     proposed = {name: reason for proposal in proposals for name, reason in proposal.stale.items()}

@@ -67,6 +67,7 @@ class Summaries:
         if self._has_news:
             latest = {digest(path, text): summary for path, (text, summary) in self._latest.items()}
             keep(SUMMARIES, self._root, json.dumps(latest))
+            self._has_news = False
 
     @cached_property
     def _stored(self) -> dict[str, Any]:

@@ -1,0 +1,62 @@
+"""A child process that starts when it is needed, and ends when it is idle or its parent has ended."""
+
+import asyncio
+import subprocess
+import sys
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
+
+from reposketch.lsp.channel import Answer, Channel, Question
+
+
+class Child:
+    def __init__(
+        self,
+        idle_seconds: float,
+        greeting: Callable[[], Iterable[object]],
+        hear: Callable[[Any], None],
+        answer: Callable[[Any], Awaitable[object]],
+    ) -> None:
+        """`greeting` gives what a new process must be told first."""
+        self._idle_seconds, self._greeting = idle_seconds, greeting
+        self._hear, self._answer = hear, answer
+        self._channel: Channel | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._idling: asyncio.TimerHandle | None = None
+        self.turn = asyncio.Lock()
+
+    def tell(self, message: object) -> None:
+        """Only a running process hears it."""
+        if self._channel:
+            self._channel.tell(message)
+
+    async def ask(self, question: Question[Answer]) -> Answer:
+        """One question at a time. Raises Closed if the process ends meanwhile."""
+        async with self.turn:
+            if self._idling:
+                self._idling.cancel()
+            try:
+                return await (await self._running()).ask(question)
+            finally:
+                self._idling = asyncio.get_running_loop().call_later(self._idle_seconds, self.end)
+
+    def end(self) -> None:
+        """It cancels its work, stops its engine and exits."""
+        if self._channel:
+            self._channel.close()
+            if self._process:
+                asyncio.get_running_loop().run_in_executor(None, self._process.wait)
+
+    async def _running(self) -> Channel:
+        if self._channel and not self._channel.closed.is_set():
+            return self._channel
+        if self._process:
+            await asyncio.to_thread(self._process.wait)  # It may still hold a project's lock.
+        # -P keeps the working folder, which may be the project, off the import path.
+        command = [sys.executable, "-P", "-m", "reposketch.lsp.worker"]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._process.stdin and self._process.stdout
+        self._channel = Channel(self._process.stdout, self._process.stdin, self._hear, self._answer)
+        for message in self._greeting():
+            self._channel.tell(message)
+        return self._channel

@@ -1,0 +1,23 @@
+"""Wires the features to one server, and runs it on standard input and output."""
+
+import gc
+
+from reposketch.lsp import commands, lenses, presets, syncing, tracing, tree_language
+from reposketch.lsp.projects import Projects
+from reposketch.lsp.runner import Runner
+from reposketch.lsp.server import Server
+
+
+def main() -> None:
+    server = Server()
+    projects = Projects(server)
+    runner = Runner(server, projects)
+    syncing.register_workspace(server, projects)
+    syncing.register_documents(server, projects, runner)
+    commands.register(server, projects, runner)
+    lenses.register(server, projects)
+    tracing.register(server, projects)
+    tree_language.register(server, projects)
+    presets.register(server)
+    gc.freeze()  # A collection that walks the libraries' classes would hold up an answer.
+    server.start_io()

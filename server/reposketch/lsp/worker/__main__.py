@@ -1,0 +1,35 @@
+"""A child process of the language server. It ends when its standard input closes."""
+
+import asyncio
+import gc
+import os
+import sys
+import threading
+from typing import IO
+
+from reposketch.lsp.worker.host import Host
+
+LAST_SECONDS = 3
+"""For threads that cannot be cancelled, such as a download."""
+ALLOCATIONS_A_COLLECTION = 100_000
+
+
+async def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
+    await Host(reader, writer).channel.closed.wait()
+    watchdog = threading.Timer(LAST_SECONDS, os._exit, [0])
+    watchdog.daemon = True
+    watchdog.start()
+
+
+def main() -> None:
+    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # No library and no further child may read or print into the channel.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    asyncio.run(serve(reader, writer))
+    sys.stderr.flush()
+    os._exit(0)
+
+
+main()

@@ -1,0 +1,38 @@
+"""How a message and a method are declared."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        json_schema_serialization_defaults_required=True,
+        defer_build=True,  # for a quick start
+    )
+
+
+class Nothing(Message):
+    pass
+
+
+Params = TypeVar("Params", bound=Message)
+Result = TypeVar("Result", bound=Message)
+
+
+@dataclass(frozen=True)
+class Notification(Generic[Params]):
+    name: str
+    params: type[Params]
+
+
+@dataclass(frozen=True)
+class Request(Generic[Params, Result]):
+    name: str
+    params: type[Params]
+    result: type[Result]

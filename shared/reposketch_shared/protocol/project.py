@@ -1,0 +1,111 @@
+"""A project as an editor shows it."""
+
+from enum import StrEnum
+
+from reposketch_shared.protocol.base import Message, Notification
+from reposketch_shared.protocol.work import Offer
+from reposketch_shared.states import State
+
+
+class FunctionView(Message):
+    name: str
+    state: State
+    reason: str
+    is_users: bool
+    serves: list[int]
+    """The first lines of README passages."""
+    run_by: list[int]
+    """The README lines of the examples that executed it."""
+
+
+class FileView(Message):
+    path: str
+    exists: bool
+    state: State
+    reason: str
+    imports: list[str]
+    """Paths."""
+    names: list[str]
+    """What other files can import from it."""
+    serves: list[int]
+    functions: list[FunctionView]
+
+
+class Mark(StrEnum):
+    SERVED = "served"
+    UNSERVED = "unserved"
+    LEFT_OUT = "left out"
+    HEADING = "heading"
+
+
+class PassageView(Message):
+    line: int
+    mark: Mark
+    text: str
+    """For a part that is left out, the reason."""
+    is_new: bool = False
+
+
+class Trial(StrEnum):
+    UNTRIED = "untried"
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class ExampleView(Message):
+    line: int
+    section: str
+    source: str
+    expected: str | None
+    trial: Trial = Trial.UNTRIED
+    got: str = ""
+    detail: str = ""
+
+
+class ProblemView(Message):
+    path: str
+    line: int
+    line_text: str
+    """The problem follows this text as it moves, and goes when it is edited."""
+    kind: str
+    message: str
+    is_error: bool = True
+
+
+class ChangeView(Message):
+    path: str
+    old_path: str
+    old: str
+    new: str
+
+
+class ProposalView(Message):
+    kind: str
+    title: str
+    changes: list[ChangeView]
+
+
+class ProjectView(Message):
+    root: str
+    readme: str = ""
+    """Its path, if there is one."""
+    has_sketch: bool = False
+    error: str = ""
+    """Why the project cannot be read."""
+    files: list[FileView] = []
+    """In the order of generation."""
+    passages: list[PassageView] = []
+    examples: list[ExampleView] = []
+    problems: list[ProblemView] = []
+    proposals: list[ProposalView] = []
+    next: Offer | None = None
+    checked_at: float = 0
+
+
+class Root(Message):
+    root: str
+
+
+PROJECT = Notification("reposketch/project", ProjectView)
+PROJECT_CLOSED = Notification("reposketch/projectClosed", Root)
