@@ -1,0 +1,62 @@
+"""The right reply to each of a build's questions, taken from a repository that black has formatted."""
+
+import ast
+from collections.abc import Collection
+
+from reposketch_shared.code.functions import Function, functions
+from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.sketches import DELIBERATE, with_placeholders
+from reposketch_shared.conversation import Task
+from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.tree import Tree, format_tree, project_imports
+
+INDENT = "    "
+
+
+def answer(files: dict[str, str], task: Task, path: str, names: Collection[str]) -> str:
+    if task is Task.TREE:
+        return fenced(format_tree(tree_of(files)))
+    if not is_python(path):
+        return fenced(files[path], path.rpartition(".")[2])
+    return fenced(bodies(files[path], names) if task is Task.BODIES else sketch(files[path]), "python")
+
+
+def tree_of(files: dict[str, str]) -> Tree:
+    return {path: project_imports(files, path) for path in files}
+
+
+def sketch(source: str) -> str:
+    found = functions(source).values()
+    lines = source.split("\n")
+    for function in found:
+        if function.is_stub and not (function.is_declaration or function.is_placeholder):
+            lines[function.last_line - 1] += f"  # {DELIBERATE}"
+    return with_placeholders("\n".join(lines), [function.name for function in found if not function.is_stub])
+
+
+def bodies(source: str, names: Collection[str]) -> str:
+    """The named functions without their docstrings, methods inside their classes, and nothing else."""
+    lines, code = source.split("\n"), ""
+    open_classes: list[str] = []
+    for function in (function for function in functions(source).values() if function.name in names):
+        classes = function.name.split(".")[:-1]
+        shared = next((n for n in range(len(classes), 0, -1) if classes[:n] == open_classes[:n]), 0)
+        code += "\n" * (1 if shared else 2)
+        code += "".join(f"{INDENT * n}class {classes[n]}:\n" for n in range(shared, len(classes)))
+        code += _text(function, lines, len(classes))
+        open_classes = classes
+    return code.lstrip("\n")
+
+
+def _text(function: Function, lines: list[str], depth: int) -> str:
+    """One that stands under `if` or `try` is moved left, but for the lines of its long strings."""
+    node = function.node
+    numbers = list(range(function.first_line, function.last_line + 1))
+    if function.statements and function.statements[0] is not node.body[0]:
+        end = node.body[0].end_lineno or 0
+        next_text = next((number for number in numbers if number > end and lines[number - 1].strip()), 0)
+        numbers = [number for number in numbers if not node.body[0].lineno <= number < next_text]
+    excess = " " * (node.col_offset - len(INDENT) * depth)
+    strings = (n for n in ast.walk(node) if isinstance(n, ast.Constant | ast.JoinedStr)) if excess else ()
+    quoted = {number + 1 for string in strings for number in range(string.lineno, string.end_lineno or 0)}
+    return "".join(lines[n - 1].removeprefix("" if n in quoted else excess) + "\n" for n in numbers)
