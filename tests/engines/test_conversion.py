@@ -89,9 +89,19 @@ async def test_llama_has_the_same_tokens_template_and_greedy_output(small_checkp
     assert written["tokens"] == expected.tolist()
 
 
-async def test_qwen2_has_the_same_tokens_and_predictions(qwen2_checkpoint, models_folder):
-    tokenizer, model = reference(qwen2_checkpoint)
-    async with llama_cpp(await converted(qwen2_checkpoint, "qwen2", print)) as ask:
+@pytest.mark.parametrize(
+    "scaling",
+    [
+        {"rope_type": "default"},
+        {"rope_type": "linear", "factor": 4.0},
+        {"rope_type": "yarn", "factor": 4.0, "original_max_position_embeddings": 512},
+    ],
+)
+async def test_qwen2_has_the_same_tokens_and_predictions(qwen2_checkpoint, models_folder, tmp_path, scaling):
+    folder = shutil.copytree(qwen2_checkpoint, tmp_path / "copy")
+    change_config(rope_parameters={"rope_theta": 500.0, **scaling})(folder)
+    tokenizer, model = reference(folder)
+    async with llama_cpp(await converted(folder, "qwen2", print)) as ask:
         for text in TEXTS:
             tokens = tokenizer.encode(text)
             assert (await ask("tokenize", content=text, add_special=True))["tokens"] == tokens
@@ -139,7 +149,7 @@ def cut_weights(folder):
     ("damage", "cause"),
     [
         (change_config(model_type="gemma"), "gemma family"),
-        (change_config(rope_parameters={"rope_type": "yarn"}), "yarn rope scaling"),
+        (change_config(rope_parameters={"rope_type": "llama3", "factor": 8.0}), "llama3 rope scaling"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer.json"),
         (cut_weights, "damaged or incomplete"),
     ],

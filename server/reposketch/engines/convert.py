@@ -17,6 +17,9 @@ Config = dict[str, Any]
 
 FAMILIES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2}
 DEFAULT_ROPE_BASE = 10_000.0
+ROPE_SCALINGS = {"linear": gguf.RopeScalingType.LINEAR, "yarn": gguf.RopeScalingType.YARN}
+# With any other, such as YaRN's own constants, llama.cpp would compute something else without a word.
+ROPE_FIELDS = {"type", "rope_type", "rope_theta", "factor", "original_max_position_embeddings"}
 
 
 def check_supported(config: Config) -> None:
@@ -24,8 +27,12 @@ def check_supported(config: Config) -> None:
         raise Unconvertible(f"it is of the {config.get('model_type')} family, not Llama or Qwen2")
     if config.get("use_sliding_window"):
         raise Unconvertible("it uses sliding-window attention")
-    if _rope(config)["rope_type"] != "default":
-        raise Unconvertible(f"it uses {_rope(config)['rope_type']} rope scaling")
+    rope = _rope(config)
+    is_plain_scaling = (
+        rope["rope_type"] in ROPE_SCALINGS and rope.get("factor") and rope.keys() <= ROPE_FIELDS
+    )
+    if rope["rope_type"] != "default" and not is_plain_scaling:
+        raise Unconvertible(f"it uses a form of {rope['rope_type']} rope scaling that is not supported")
 
 
 def convert(folder: Path, target: Path) -> Iterator[float]:
@@ -35,6 +42,7 @@ def convert(folder: Path, target: Path) -> Iterator[float]:
     tensors = _by_gguf_name(stored_tensors(folder), config)
     with closing(gguf.GGUFWriter(target, config["model_type"])) as writer:
         _write_dimensions(writer, config)
+        _write_rope(writer, config)
         write_vocabulary(writer, folder, config["vocab_size"])
         for name, tensor in tensors.items():
             kind = _storage_kind(tensor)
@@ -84,9 +92,18 @@ def _write_dimensions(writer: gguf.GGUFWriter, config: Config) -> None:
     writer.add_head_count_kv(config.get("num_key_value_heads") or config["num_attention_heads"])
     writer.add_key_length(_head_size(config))
     writer.add_value_length(_head_size(config))
-    writer.add_rope_dimension_count(_head_size(config))
-    writer.add_rope_freq_base(_rope(config)["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+
+
+def _write_rope(writer: gguf.GGUFWriter, config: Config) -> None:
+    rope = _rope(config)
+    writer.add_rope_dimension_count(_head_size(config))
+    writer.add_rope_freq_base(rope["rope_theta"])
+    if scaling := ROPE_SCALINGS.get(rope["rope_type"]):
+        writer.add_rope_scaling_type(scaling)
+        writer.add_rope_scaling_factor(rope["factor"])
+    if trained_window := rope.get("original_max_position_embeddings"):
+        writer.add_rope_scaling_orig_ctx_len(trained_window)
 
 
 def _storage_kind(tensor: StoredTensor) -> gguf.GGMLQuantizationType:

@@ -11,19 +11,23 @@ from tqdm import tqdm
 
 from reposketch_shared.errors import ModelUnusable
 
+ADAPTER_CONFIG = "adapter_config.json"
+USE_GGUF = "pass a GGUF model to --model"
 # Raise this when the converter's output changes, so that older files are not used.
 FORMAT_VERSION = 1
 
 
 async def converted(folder: Path, name: str, announce: Callable[[str], None]) -> Path:
     """The GGUF file for a checkpoint, made on first use."""
+    if (folder / ADAPTER_CONFIG).exists():
+        raise _cannot_convert(name, "it is an adapter", "merge it with `reposketch export` first")
     target = user_cache_path("reposketch") / "models" / f"{Path(name).name}-{_fingerprint(folder)}-Q8_0.gguf"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         async with AsyncFileLock(target.with_suffix(".lock")):
             if not target.exists():
                 announce(f"Converting {name} to GGUF (Q8_0), which is done only once.")
-                await _convert(folder, name, target)
+                await write_gguf(folder, name, target)
     except OSError as error:
         raise ModelUnusable(
             f"{name} cannot be converted ({error.strerror}): make {target.parent} writable, with room for it."
@@ -31,21 +35,21 @@ async def converted(folder: Path, name: str, announce: Callable[[str], None]) ->
     return target
 
 
-def check_convertible(config_file: Path, name: str) -> None:
+def check_convertible(config_file: Path, name: str, next_step: str = USE_GGUF) -> None:
     from reposketch.engines.checkpoint import Unconvertible, read_json
     from reposketch.engines.convert import check_supported
 
     try:
         check_supported(read_json(config_file))
     except (Unconvertible, ValueError) as error:
-        raise _cannot_convert(name, error) from error
+        raise _cannot_convert(name, error, next_step) from error
 
 
-def _cannot_convert(name: str, reason: object) -> ModelUnusable:
-    return ModelUnusable(f"{name} cannot be converted because {reason}: pass a GGUF model to --model.")
+def _cannot_convert(name: str, reason: object, next_step: str) -> ModelUnusable:
+    return ModelUnusable(f"{name} cannot be converted because {reason}: {next_step}.")
 
 
-async def _convert(folder: Path, name: str, target: Path) -> None:
+async def write_gguf(folder: Path, name: str, target: Path, next_step: str = USE_GGUF) -> None:
     # numpy and gguf are slow to import, and a cached model needs neither.
     from reposketch.engines.checkpoint import Unconvertible
     from reposketch.engines.convert import convert
@@ -58,9 +62,9 @@ async def _convert(folder: Path, name: str, target: Path) -> None:
                 await asyncio.sleep(0)  # lets a cancellation in
         unfinished.replace(target)
     except Unconvertible as error:
-        raise _cannot_convert(name, error) from error
+        raise _cannot_convert(name, error, next_step) from error
     except (ValueError, LookupError) as error:
-        raise _cannot_convert(name, f"its files are damaged or incomplete ({error})") from error
+        raise _cannot_convert(name, f"its files are damaged or incomplete ({error})", next_step) from error
     finally:
         unfinished.unlink(missing_ok=True)
 
