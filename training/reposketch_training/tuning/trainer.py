@@ -1,0 +1,124 @@
+"""TRL's trainer, with a held-out loss by token, a progress bar, and checkpoints marked when whole."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+from tqdm import tqdm
+from transformers import (
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    PrinterCallback,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+)
+from trl import SFTConfig, SFTTrainer
+
+from reposketch_shared.errors import RepoSketchError
+from reposketch_training.tuning.arguments import lora_config
+from reposketch_training.tuning.encoding import IGNORED, Batches, reply_tokens
+from reposketch_training.tuning.recipe import Recipe
+from reposketch_training.tuning.run_folder import WHOLE
+
+ALL_TASKS = "all"
+SECONDS_BETWEEN_LOG_LINES = 30
+
+
+class SketchTrainer(SFTTrainer):
+    def __init__(
+        self,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerBase,
+        batches: Batches,
+        recipe: Recipe,
+        arguments: SFTConfig,
+    ) -> None:
+        super().__init__(
+            model,
+            arguments,
+            train_dataset=batches.training,
+            eval_dataset=batches.held_out or None,
+            processing_class=tokenizer,
+            peft_config=lora_config(recipe),
+            callbacks=[Progress()],
+        )
+        self.remove_callback(PrinterCallback)
+        self._held_out = batches.held_out
+
+    def held_out_losses(self) -> dict[int, dict[str, float]]:
+        """At each step that was evaluated, the mean loss for a reply's token: by task, and over all."""
+        totals: dict[int, dict[str, float]] = {}
+        for entry in self.state.log_history:
+            for task, table in self._held_out.items():
+                if (loss := entry.get(f"eval_{task}_loss")) is not None:
+                    totals.setdefault(int(entry["step"]), {})[task] = loss * len(table)
+        tokens = {task: reply_tokens(table) for task, table in self._held_out.items()}
+        return {
+            step: {ALL_TASKS: sum(sums.values()) / sum(tokens.values())}
+            | {t: sums[t] / tokens[t] for t in sums}
+            for step, sums in totals.items()
+        }
+
+    def prediction_step(self, model: Any, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        """A sample's summed loss. With its mean, an empty file would count as much as a long one."""
+        loss, _, _ = super().prediction_step(model, inputs, prediction_loss_only=True)
+        return loss * (inputs["labels"] != IGNORED).sum().to(loss.device), None, None
+
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        """Without a GPU, TRL scores the prompt's tokens too, only to ignore them."""
+        if not self.args.use_cpu:
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+        targets = inputs["labels"][:, 1:]
+        kept = (targets != IGNORED).any(dim=0).nonzero()[:, 0]
+        logits = model(
+            inputs["input_ids"], inputs["attention_mask"], logits_to_keep=kept, use_cache=False
+        ).logits
+        total = torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1).float(), targets[:, kept].flatten(), reduction="sum"
+        )
+        if num_items_in_batch is None:
+            return total / (targets != IGNORED).sum()
+        # The count is of all processes, whose gradients are then averaged.
+        return total * self.accelerator.num_processes / num_items_in_batch
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        super()._save_checkpoint(model, trial)
+        self.accelerator.wait_for_everyone()
+        if self.is_world_process_zero():
+            Path(str(self.args.output_dir), f"checkpoint-{self.state.global_step}", WHOLE).touch()
+
+
+class Progress(TrainerCallback):
+    def __init__(self) -> None:
+        self._bar = tqdm(disable=True)
+
+    def on_train_begin(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
+    ) -> None:
+        self._bar = tqdm(
+            desc="Training",
+            total=state.max_steps,
+            initial=state.global_step,
+            unit="step",
+            disable=not state.is_world_process_zero,
+            mininterval=0.1 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES,
+        )
+
+    def on_log(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        if (loss := state.log_history[-1].get("loss")) is None:
+            return
+        if not math.isfinite(loss) and not args.fp16:  # fp16 overflows now and then, and skips that step.
+            raise RepoSketchError(f"The loss is {loss} at step {state.global_step}: lower learning_rate.")
+        self._bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+        self._bar.update()
+
+    def on_train_end(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
+    ) -> None:
+        self._bar.close()
