@@ -136,6 +136,12 @@ def test_what_is_no_module_of_the_project_brings_no_files(text, paths):
     assert read_requirements(f"# kit\n\n{text}\n").facts.paths == paths
 
 
+def test_a_command_belongs_to_the_package_as_it_is_imported():
+    readme = "# tea-shop\n\n```python\nfrom teashop import sell\n```\n\n```sh\ntea-shop open\n```\n"
+    commands = read_requirements(readme).facts.commands
+    assert [(command.path, command.script) for command in commands] == [("teashop/__main__.py", "tea-shop")]
+
+
 def test_a_script_that_cannot_be_imported_is_still_run():
     readme = "# kit\n\n```console\n$ python my-tool.py 2\n4\n```\n"
     assert [example.source for example in read_requirements(readme).examples] == ["python my-tool.py 2"]

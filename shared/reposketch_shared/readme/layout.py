@@ -49,7 +49,7 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     spans = [
         span for block in readme.blocks if block.kind is not Kind.CODE for span in SPAN.findall(block.text)
     ]
-    title = _title_name(readme.title)
+    title = _package_name(readme)
     # Some packages have a file's name, as in "the `discord.py` library".
     packages_named = {name for block in readme.blocks for name in CALLED_A_PACKAGE.findall(block.text)}
     files = [span for span in spans if re.fullmatch(r"[\w/-]+\.py", span) and span not in packages_named]
@@ -81,6 +81,13 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
 def is_importable(path: str) -> bool:
     """A script such as `my-tool.py` or `web.check.py` can only be run."""
     return path.endswith(".py") and all(map(str.isidentifier, path.removesuffix(".py").split("/")))
+
+
+def _package_name(readme: Readme) -> str:
+    """A project called tea-shop may be imported as teashop."""
+    name = _title_name(readme.title)
+    joined = name.replace("_", "")
+    return joined if any(re.search(rf"(from|import) {joined}\b", b.text) for b in readme.blocks) else name
 
 
 def _title_name(title: str) -> str:
@@ -120,7 +127,8 @@ def project_folder(paths: list[str], packages: tuple[str, ...]) -> str:
 def _commands(readme: Readme, title: str, notes: dict[str, str]) -> tuple[Command, ...]:
     blocks: dict[str, list[Block]] = {}
     scripts = {}
-    installed = re.compile(rf"^(?:\$ )?({title.replace('_', '[-_]')})(?: +[^\s=(]|$)", re.MULTILINE)
+    name = _title_name(readme.title).replace("_", "[-_]")
+    installed = re.compile(rf"^(?:\$ )?({name})(?: +[^\s=(]|$)", re.MULTILINE)
     source = "src/" if any(path.startswith(f"src/{title}/") for path in notes) else ""
     for block in readme.blocks:
         is_code = block.kind is Kind.CODE

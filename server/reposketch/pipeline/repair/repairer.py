@@ -23,6 +23,8 @@ from reposketch_shared.repair.doubts import LIKELY
 SEVERAL_FILES = FunctionId("", "")
 EARLY_ATTEMPTS = 7
 """Straight after a body is written, while the engine still has its prompt."""
+LOOSE_ATTEMPTS = 3
+"""Where the model wrote the docstring too: its bodies are longer, and there is one way to start them."""
 EARLY_REPEATS = 2
 EARLY_SECONDS = 20
 MAX_ATTEMPTS = {True: 30, False: 2}
@@ -51,7 +53,8 @@ class Repairer:
     async def settle(self, target: FunctionId) -> None:
         """Checks a new body at once, so that its callers are written against one that works."""
         deadline = self.budget.seconds + EARLY_SECONDS
-        while self.search.attempts[target] < EARLY_ATTEMPTS and self._job.project.may_fill(target):
+        most = EARLY_ATTEMPTS if target in self.keeper.doubted else LOOSE_ATTEMPTS
+        while self.search.attempts[target] < most and self._job.project.may_fill(target):
             failures = await self.keeper.failures()
             is_blamed = any(failure.suspects.get(target, 0) >= 1 for failure in failures)
             is_doubted = self.keeper.doubt(self._job.project.files, target) >= LIKELY
