@@ -12,6 +12,7 @@ from reposketch.verify.sandbox import Finished, Limits, Sandbox
 from reposketch.verify.sandbox.limits import MEBIBYTE
 from reposketch_shared.code.functions import parses
 from reposketch_training.evaluation.hidden_tests import sudden_end
+from reposketch_training.evaluation.sandboxing import NoSandbox
 from reposketch_training.functions.problems import Problem
 
 HARNESS = Path(__file__).with_name("harness")
@@ -25,7 +26,10 @@ def failures(trials: Sequence[tuple[Problem, str]], sandbox: Sandbox, seconds: f
     found: list[str] = []
     while remaining := trials[len(found) :]:
         finished = _launch(remaining, sandbox, seconds)
-        found += map(json.loads, finished.stdout.split("\n")[:-1])
+        if not finished.stdout:
+            cause = finished.stderr.strip().rpartition("\n")[2] or sudden_end(finished).message
+            raise NoSandbox(f"The tests cannot be started in the sandbox ({cause}): fix that and run again.")
+        found += map(json.loads, finished.stdout.split("\n")[1:-1])
         if len(found) < len(trials):  # The one under way took the whole sandbox down.
             ending = sudden_end(finished)
             found.append(f"{ending.error}: {ending.message}")

@@ -10,10 +10,9 @@ from reposketch.cli.options import AsJson, ContextTokens, Endpoint, Model, Model
 from reposketch.cli.run import FAILED, printable
 from reposketch_shared.errors import BadInput
 from reposketch_shared.events import Event, Notice
-from reposketch_training.ending import fail, reporting
+from reposketch_training.ending import reporting
 from reposketch_training.extras import needs_extra
-
-COULD_NOT_RUN = 4
+from reposketch_training.reports.runs import TO_RESUME, Setup
 
 
 def functions(
@@ -49,7 +48,7 @@ def functions(
     as_json: AsJson = False,
 ) -> None:
     """Score a model on single functions (pass@1) and snippets (BLEU). A second run resumes."""
-    with reporting(as_json, "Interrupted: run the same command to resume."), needs_extra("eval"):
+    with reporting(as_json, TO_RESUME), needs_extra("eval"):
         if [bool(model), bool(completions), solutions].count(True) != 1:
             raise BadInput("Say what to score with exactly one of --model, --completions and --solutions.")
         if completions and len(completions) != len(data):
@@ -57,14 +56,13 @@ def functions(
         import asyncio
 
         from reposketch.cli.session import opener
-        from reposketch.verify.sandbox import find_sandbox
         from reposketch_shared.conversation import Sampling
+        from reposketch_training.evaluation.sandboxing import required_sandbox
         from reposketch_training.functions.completions import read_completions
         from reposketch_training.functions.evaluation import Asked, Given, evaluate
         from reposketch_training.functions.sets import load_set
         from reposketch_training.functions.summary import report
         from reposketch_training.reports.report import HTML
-        from reposketch_training.reports.runs import Setup
         from reposketch_training.reports.tables import print_table
 
         sets = [load_set(source, _say) for source in data]
@@ -84,10 +82,7 @@ def functions(
             source = {problems.name: problems.solutions() for problems in sets}
             setup.settings["solutions"] = True
         is_run = any(problems.problems[0].is_run for problems in sets)
-        sandbox = find_sandbox(allow_unconfined) if is_run else None
-        if is_run and not sandbox:
-            message = "This machine has no sandbox for the answers: pass --allow-unconfined to run them."
-            fail(message, COULD_NOT_RUN, as_json)
+        sandbox = required_sandbox(allow_unconfined) if is_run else None
         chosen = [problems.first(limit) for problems in sets]
         rows = asyncio.run(evaluate(chosen, source, setup, out, sandbox, _say, seconds))
         text, tables = report(out, rows, seed)

@@ -1,6 +1,7 @@
 """Gets an answer to each problem and checks it, leaving out what an earlier run finished."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -33,7 +34,7 @@ class Row(Record):
     question: str
     reference: str | None
     """The solution, for a problem that is scored as text."""
-    answers: list[str] = []
+    answers: list[str]
     reply: str | None = None
     cut_off: bool = False
     failures: list[str] | None = None
@@ -114,29 +115,31 @@ def _is_answered(fresh: Row, run: RunFolder[Row]) -> bool:
 async def _ask_all(
     cases: list[Case], model: Model, asked: Asked, run: RunFolder[Row], say: Callable[[str], None]
 ) -> None:
-    waiting, faults = iter(enumerate(cases, 1)), 0
     # HumanEval+ asks HumanEval's questions, and should judge the same replies.
-    earlier: dict[str, Row] = {}
+    by_question: dict[str, list[Case]] = defaultdict(list)
+    for problem, row in cases:
+        by_question[problem.question].append((problem, row))
+    waiting, faults = enumerate(by_question.values(), 1), 0
 
     async def work() -> None:
         nonlocal faults
-        for number, (problem, row) in waiting:
+        for number, alike in waiting:
+            reply, error = None, None
             try:
-                if same := earlier.get(row.question):
-                    row.reply, row.cut_off = same.reply, same.cut_off
-                else:
-                    reply = await ask(model, problem, asked.sampling, asked.max_tokens)
-                    row.reply, row.cut_off = reply.text, not reply.complete
-                row.answers = [code_in(row.reply or "", problem)]
-                earlier[row.question], faults = row, 0
+                reply, faults = await ask(model, alike[0][0], asked.sampling, asked.max_tokens), 0
             except PromptTooLong:
-                row.error = "The question does not fit the model's window."
-            except ModelUnusable as error:
-                row.error, faults = str(error), faults + 1
+                error = "The question does not fit the model's window."
+            except ModelUnusable as fault:
+                error, faults = str(fault), faults + 1
                 if faults >= MOST_FAULTS_IN_A_ROW:
                     raise
-            run.add(row)
-            say(f"{number:,} of {len(cases):,}: {row.profile} {row.task}: {row.error or 'answered'}")
+            for problem, row in alike:
+                if reply:
+                    row.answers = [code_in(reply.text, problem)]
+                    row.reply, row.cut_off = reply.text, not reply.complete
+                row.error = error
+                run.add(row)
+            say(f"{number:,} of {len(by_question):,}: {row.profile} {row.task}: {error or 'answered'}")
 
     try:
         async with asyncio.TaskGroup() as group:

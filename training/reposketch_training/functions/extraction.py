@@ -1,26 +1,40 @@
 """Finds the answer in a chat reply."""
 
 import ast
+import re
 import textwrap
 from itertools import takewhile
 
-from reposketch_shared.code.functions import parse
+from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.replies import fenced_texts, python_blocks
 from reposketch_training.functions.problems import Problem
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 SETTING_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+TOP_LEVEL_LINE = re.compile(r"^\S", re.MULTILINE)
 
 
 def code_in(reply: str, problem: Problem) -> str:
-    blocks = python_blocks(reply) if problem.is_run else []
+    text = fenced_texts(reply)[0].strip().strip("`")
+    blocks = (python_blocks(reply) or _before_the_break(text)) if problem.is_run else []
     if not blocks:  # A snippet need not parse, and broken code fails with its own syntax error.
-        return fenced_texts(reply)[0].strip().strip("`")
+        return text
     modules = [parse(block) for block in blocks]
     if problem.start and _returns(modules[0]):
         return problem.start + textwrap.indent(blocks[0], "    ")
-    defining = [module for module in modules if any(isinstance(node, DEFINITIONS) for node in module.body)]
-    return "\n".join(map(_without_demonstration, defining or modules[:1]))
+    last = max((index for index, module in enumerate(modules) if _definitions(module)), default=0)
+    return "\n".join(map(_without_demonstration, modules[: last + 1]))
+
+
+def _before_the_break(code: str) -> list[str]:
+    """Small models often write on after the answer, until they are cut off."""
+    starts = [code[: line.start()] for line in TOP_LEVEL_LINE.finditer(code)]
+    longest = next(filter(parses, reversed(starts)), "")
+    return [longest] if _definitions(parse(longest)) else []
+
+
+def _definitions(module: ast.Module) -> dict[int, str]:
+    return {index: node.name for index, node in enumerate(module.body) if isinstance(node, DEFINITIONS)}
 
 
 def _returns(node: ast.AST) -> bool:
@@ -31,9 +45,9 @@ def _returns(node: ast.AST) -> bool:
 
 def _without_demonstration(module: ast.Module) -> str:
     """A model's own calls and assertions after its code are no part of the answer."""
-    definitions = {index: node for index, node in enumerate(module.body) if isinstance(node, DEFINITIONS)}
+    definitions = _definitions(module)
     end = max(definitions, default=-1) + 1
-    demonstrating = {"input", *(node.name for node in definitions.values())}
+    demonstrating = {"input", *definitions.values()}
 
     def sets_up(statement: ast.stmt) -> bool:
         called = {ast.unparse(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call)}

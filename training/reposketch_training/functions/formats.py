@@ -73,9 +73,10 @@ class MbppPlus(EvalPlus):
     assertion: str
 
     def problem(self) -> Problem:
-        task, word, example = self.prompt.strip().strip('"').strip().rpartition("\nassert ")
-        question = _to_solve(task, [(word + example).strip()])
-        comparison = self.comparison(self.canonical_solution, self.assertion)
+        lines = self.prompt.strip().strip('"').strip().splitlines()
+        shown = [line for line in lines if line.startswith("assert ")]
+        question = _to_solve("\n".join(line for line in lines if line not in shown), shown)
+        comparison = self.comparison(self.canonical_solution, "\n".join([*shown, self.assertion]))
         return Problem(self.task_id, question, self.canonical_solution, comparison=comparison)
 
 

@@ -14,7 +14,7 @@ from reposketch_training.ending import ANY_ORDER, reporting
 from reposketch_training.extras import needs_extra
 from reposketch_training.metrics.score import Score
 
-UNRELATED = Score(total=0.454, bleu=0.350, weighted_bleu=0.364, structure=0.671, dataflow=0.432)
+UNRELATED = Score(total=0.454, bleu=0.350, weighted_bleu=0.364, structure=0.671, dataflow=0.431)
 """The mean over all 342 ordered pairs of different SketchEval repositories. See docs/metrics.md."""
 LABELS = {
     "total": "SketchBLEU",
@@ -24,8 +24,9 @@ LABELS = {
     "dataflow": "  data flow",
 }
 MEANING = """
-The last column is the mean for two unrelated SketchEval repositories. Such pairs range from 0.20 to 0.79, and
-are higher when their sizes are alike. SketchBLEU runs nothing: use `reposketch check` to see whether code works."""
+The last column is the mean for two unrelated SketchEval repositories. Such pairs
+range from 0.20 to 0.79, and are higher when their sizes are alike. SketchBLEU
+runs nothing, so it does not say whether the code works."""
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 

@@ -39,8 +39,8 @@ def read_folder(root: Path) -> Folder:
         bytes_left -= sum(file.stat().st_size for file in files)
         if bytes_left < 0 or level > MOST_LEVELS:
             raise BadInput(
-                f"{root} has over {MOST_MEGABYTES} MB of Python or {MOST_LEVELS} levels of folders, reached in "
-                f"{folder}: score a copy without virtual environments and build output."
+                f"{root} has over {MOST_MEGABYTES} MB of Python or {MOST_LEVELS} levels of folders, "
+                f"reached in {folder}: score a copy without virtual environments and build output."
             )
         return Folder(
             [File(file, file.read_text(encoding="utf-8", errors="replace")) for file in files],

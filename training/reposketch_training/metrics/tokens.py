@@ -33,7 +33,7 @@ PATTERNS = {
         r"QQQ[^Q\\]*(?:(?:\\.|Q(?!QQ))[^Q\\]*)*QQQ|Q(?!QQ)[^\nQ\\]*(?:\\.[^\nQ\\]*)*Q"
     ),
     "unclosed": _for_both_quotes(r"QQQ|Q[^\nQ\\]*(?:\\.[^\nQ\\]*)*(?<=\\\n)\Z"),
-    "broken": _for_both_quotes(r"Q[^\nQ\\]*(?:\\[^\n][^\nQ\\]*)*\\\n[^\nQ\\]*(?:\\.[^\nQ\\]*)*\n"),
+    "broken": _for_both_quotes(r"Q[^\nQ\\]*(?:\\[^\n][^\nQ\\]*)*\\\n(?:[^\n]*\\\n)*[^\n]*\n?"),
     "other": tokenize.Number + r"|\w+|\.\.\.|->|!=|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=:])=?|[~,.;]",
 }
 ALTERNATIVES = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in PATTERNS.items())

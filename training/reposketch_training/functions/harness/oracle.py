@@ -6,6 +6,7 @@ from each problem's own assertions.
 
 import ast
 import cmath
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -19,7 +20,7 @@ COLLECTIONS = (list, tuple, set)
 class Oracle:
     def __init__(self, entry_point: str, assertions: str, tolerance: float) -> None:
         self._tolerance = tolerance or FLOAT_TOLERANCE
-        self._examples: list[list[Any]] = []
+        self._examples: dict[int, list[Any]] = defaultdict(list)
         self._view: Callable[[Any], Any] = lambda result: result
         for parent in ast.walk(ast.parse(assertions)):
             for node in ast.iter_child_nodes(parent):
@@ -28,16 +29,16 @@ class Oracle:
 
     def arguments(self, stored: list[Any]) -> list[Any]:
         """A fresh copy, with the tuples, sets and complex numbers that JSON could not hold."""
-        places = [[call[i] for call in self._examples if i < len(call)] for i in range(len(stored))]
-        return [_argument(value, examples) for value, examples in zip(stored, places, strict=True)]
+        return [_argument(value, self._examples[place]) for place, value in enumerate(stored)]
 
     def accepts(self, result: Any, expected: Any) -> bool:
         result, expected = self._view(result), self._view(expected)
         return bool(result == expected) or self._is_close(result, expected)
 
     def _learn(self, call: ast.Call, parent: ast.AST) -> None:
-        with suppress(ValueError):
-            self._examples.append([ast.literal_eval(argument) for argument in call.args])
+        for place, argument in enumerate(call.args):
+            with suppress(ValueError):
+                self._examples[place].append(ast.literal_eval(argument))
         match parent:
             case ast.Call(func=ast.Name(id="set")):
                 self._view = set
@@ -58,22 +59,25 @@ def _argument(value: Any, examples: list[Any]) -> Any:
         for kind in (float, complex):
             with suppress(ValueError):
                 return kind(value)
-    return _restorer(examples, list)(value)
+    return _restored(value, _layers(examples))
 
 
-def _restorer(examples: list[Any], outer: type) -> Callable[[Any], Any]:
-    """Below the depth of the examples, a list takes the type of the collection around it."""
-    collections = [example for example in examples if isinstance(example, COLLECTIONS)]
-    kind = type(collections[0]) if collections else outer
-    members = [member for collection in collections for member in collection]
-    members += [member for example in examples if isinstance(example, dict) for member in example.values()]
+def _layers(examples: list[Any]) -> list[type]:
+    """The type of collection at each depth. The last stands for all below it."""
+    collections = [example for example in examples if isinstance(example, (*COLLECTIONS, dict))]
+    if not collections:
+        return [list]
+    kind = next((type(each) for each in collections if not isinstance(each, dict)), list)
+    members = [
+        member for each in collections for member in (each.values() if isinstance(each, dict) else each)
+    ]
+    # Collections beside plain values mean nesting to any depth.
+    is_recursive = {isinstance(member, kind) for member in members} == {True, False}
+    return [kind] if is_recursive else [kind, *_layers(members)]
 
-    def restore(value: Any) -> Any:
-        if not isinstance(value, list | dict):
-            return value
-        inner = _restorer(members, tuple if kind is set else kind)
-        if isinstance(value, dict):
-            return {key: inner(member) for key, member in value.items()}
-        return kind(map(inner, value))
 
-    return restore
+def _restored(value: Any, layers: list[type]) -> Any:
+    below = layers[1:] or layers
+    if isinstance(value, dict):
+        return {key: _restored(member, below) for key, member in value.items()}
+    return layers[0](_restored(member, below) for member in value) if isinstance(value, list) else value

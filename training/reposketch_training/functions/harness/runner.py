@@ -1,4 +1,4 @@
-"""Runs each trial in a process and a folder of its own, and prints one line of JSON for each."""
+"""Runs each trial in a process and a folder of its own, and prints a line of JSON for each."""
 
 import json
 import multiprocessing
@@ -29,6 +29,7 @@ class WrongResult(Exception):
 
 
 def main(seconds: float, trials: list[str]) -> None:
+    print("started", flush=True)  # or else a harness that cannot start would pass for wrong answers
     for trial in trials:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             print(json.dumps(_failure(trial, folder, seconds)), flush=True)
