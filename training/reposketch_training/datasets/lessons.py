@@ -12,16 +12,15 @@ from reposketch.pipeline import baselines
 from reposketch.pipeline.file_sketcher import draft_sketch
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.options import Options, Profile
-from reposketch.pipeline.repo_sketcher import proposed_tree, stored_tree
+from reposketch.pipeline.repo_sketcher import existing_tree, sketch_repository, stored_tree
 from reposketch.pipeline.resources import write_resource
 from reposketch.pipeline.session import open_job
 from reposketch.pipeline.sketch_filler import chat_bodies
 from reposketch.project.draft import DraftWorkspace
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
-from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
-from reposketch_shared.tree import TREE_PATH, format_tree
+from reposketch_shared.tree import format_tree
 from reposketch_training.datasets.answers import tree_of
 from reposketch_training.datasets.teacher import Recorder, Teacher
 
@@ -44,9 +43,9 @@ async def teach(
 async def _default(job: Job, files: dict[str, str]) -> None:
     """In the order of a build with one request at a time, without its checks and its lock."""
     project = job.project
-    await proposed_tree(job)
-    # A build would add files that the README only mentions, and for those there is no right reply.
-    await project.create(TREE_PATH, format_tree(tree_of(files)))
+    await sketch_repository(job)
+    # A build adds files that the README only mentions, and for those there is no right reply.
+    project.sketch = format_tree(tree_of(files) | existing_tree(project))
     job.tree = stored_tree(project)
     order = job.sketching_order()
     for path in order:
@@ -56,5 +55,5 @@ async def _default(job: Job, files: dict[str, str]) -> None:
             await chat_bodies(job, project.files, path, names)
         project.files[path] = files[path]
     for path in job.tree:
-        if not is_python(path):
+        if not project.exists(path):
             await write_resource(job, path)
