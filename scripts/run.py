@@ -1,10 +1,13 @@
-"""Sets up this checkout, then builds the example, runs the tests or lints.
+"""Sets up this checkout, then builds the example, packages the extension, runs the tests or lints.
 
     python3 scripts/run.py example [options of `reposketch build`]
-    python3 scripts/run.py test [arguments of pytest]
+    python3 scripts/run.py package      writes extension/dist/reposketch.vsix
+    python3 scripts/run.py test [arguments of pytest, which leave out the tests in VS Code]
+    python3 scripts/run.py test-editor  only the tests in VS Code
     python3 scripts/run.py lint
 
-It needs only the standard library. What it installs goes into .venv and .tools.
+It needs the standard library, and Node.js 20 for the extension. What it installs goes into .venv, .tools and
+node_modules. The tests in VS Code also need Chromium, which root gets from Debian's packages.
 """
 
 import hashlib
@@ -21,6 +24,8 @@ VENV = ROOT / ".venv"
 VENV_PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 TOOLS = ROOT / ".tools"
 CONSTRAINTS = ROOT / "constraints.txt"
+REQUIREMENTS = ("pyproject.toml", "constraints.txt", "package-lock.json")
+EXTENSION = ROOT / "extension"
 EXAMPLE = "temperatures"
 OLDEST_PYTHON = (3, 11)
 INTERRUPTED = 130
@@ -28,6 +33,7 @@ INTERRUPTED = 130
 PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS)
 LLAMA_SERVER = "llama.cpp ==9222 cpu*"
 BUBBLEWRAP = "bubblewrap 0.11.*"
+CODE_SERVER = "code-server 4.114.*"
 LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
 SEARCH_PATH = os.pathsep.join([str(VENV_PROGRAMS), str(TOOLS / "bin"), os.environ.get("PATH", os.defpath)])
 
@@ -37,7 +43,10 @@ class SetUpFailed(Exception):
 
 
 def run(program: str, *arguments: str | Path, folder: Path = ROOT) -> int:
-    command = [VENV_PROGRAMS / program, *arguments]
+    """This checkout's own programs come first."""
+    if not (found := shutil.which(program, path=SEARCH_PATH)):
+        raise SetUpFailed(f"This needs {program}: install it, then run this again.")
+    command = [found, *arguments]
     with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": SEARCH_PATH}) as process:
         try:
             return process.wait()
@@ -46,14 +55,14 @@ def run(program: str, *arguments: str | Path, folder: Path = ROOT) -> int:
             raise
 
 
-def set_up(what: str, *arguments: str | Path, stamp: Path) -> None:
-    """Runs the environment's Python, unless that was done with the same arguments and requirements."""
-    requirements = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
+def set_up(what: str, *arguments: str | Path, stamp: Path, program: str = "python") -> None:
+    """Runs the program, unless that was done with the same arguments and requirements."""
+    requirements = b"".join((ROOT / name).read_bytes() for name in REQUIREMENTS)
     digest = hashlib.sha256(repr(arguments).encode() + requirements).hexdigest()
     if stamp.exists() and stamp.read_text() == digest:
         return
     print(f"Installing {what}...", file=sys.stderr, flush=True)
-    if run("python", *arguments) != 0:
+    if run(program, *arguments) != 0:
         raise SetUpFailed(f"Installing {what} failed: see the error above, then run this again.")
     stamp.write_text(digest)
 
@@ -72,16 +81,48 @@ def install_packages(*groups: str) -> None:
         set_up(f"the {group} packages", *PIP_INSTALL, "--group", group, stamp=VENV / f"{group}.stamp")
 
 
-def install_programs(*programs: str) -> None:
+def install_programs(*programs: str, folder: Path = TOOLS) -> None:
     set_up("a conda-forge client", *PIP_INSTALL, "py-rattler", stamp=VENV / "rattler.stamp")
     installer = ROOT / "scripts" / "install_programs.py"
     set_up(
         " and ".join(program.split()[0] for program in programs),
         installer,
-        TOOLS,
+        folder,
         *programs,
-        stamp=TOOLS / "programs.stamp",
+        stamp=folder / "programs.stamp",
     )
+
+
+def install_node_packages() -> None:
+    set_up("the npm packages", "ci", "--loglevel=error", program="npm", stamp=ROOT / "node_modules" / "stamp")
+
+
+def install_chromium() -> None:
+    if shutil.which("chromium"):
+        return
+    is_root = sys.platform == "linux" and os.geteuid() == 0
+    installing = ("install", "-qq", "-y", "--no-install-recommends", "chromium", "fonts-dejavu-core")
+    if not is_root or run("apt-get", "update", "-qq") or run("apt-get", *installing):
+        raise SetUpFailed(
+            "The tests in VS Code need `chromium` on the PATH: install it, then run this again."
+        )
+
+
+def npm(script: str) -> int:
+    return run("npm", "run", "--silent", script, folder=EXTENSION)
+
+
+def package() -> int:
+    """The extension carries our wheel, and the versions that it was tested with."""
+    install_packages()
+    install_node_packages()
+    bundled = EXTENSION / "bundled"
+    shutil.rmtree(bundled, ignore_errors=True)
+    if status := run("python", "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", bundled, "."):
+        return status
+    for file in (CONSTRAINTS, ROOT / "LICENSE"):
+        shutil.copy(file, bundled)
+    return npm("package")
 
 
 def example(arguments: list[str]) -> int:
@@ -99,13 +140,23 @@ def example(arguments: list[str]) -> int:
 def test(arguments: list[str]) -> int:
     install_packages("dev", "test")
     install_programs(LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
-    return run("pytest", *arguments)
+    if arguments:
+        return run("pytest", *arguments)
+    return max(run("pytest", "--numprocesses=auto", "--dist=loadfile"), test_editor(), key=bool)
+
+
+def test_editor() -> int:
+    install_packages("dev")
+    install_programs(CODE_SERVER, folder=TOOLS / "editor")  # apart, as it brings a Node.js of its own
+    install_chromium()
+    return package() or npm("test")
 
 
 def lint() -> int:
     install_packages("dev")
-    failed = [command for command in LINTERS if run(*command) != 0]
-    return 1 if failed else 0
+    install_node_packages()
+    statuses = [*(run(*command) for command in LINTERS), npm("lint")]
+    return 1 if any(statuses) else 0
 
 
 def main() -> int:
@@ -116,8 +167,9 @@ def main() -> int:
         return example(arguments)
     if command == ["test"]:
         return test(arguments)
-    if command == ["lint"] and not arguments:
-        return lint()
+    plain = {"package": package, "test-editor": test_editor, "lint": lint}
+    if command and command[0] in plain and not arguments:
+        return plain[command[0]]()
     print(__doc__, file=sys.stderr)
     return 2
 

@@ -12,12 +12,12 @@ def main() -> None:
     server = Server()
     projects = Projects(server)
     runner = Runner(server, projects)
-    syncing.register_workspace(server, projects)
+    scoped = [*tracing.features(server, projects), *tree_language.features(projects)]
+    syncing.register_workspace(server, projects, scoped)
     syncing.register_documents(server, projects, runner)
     commands.register(server, projects, runner)
     lenses.register(server, projects)
     tracing.register(server, projects)
-    tree_language.register(server, projects)
     presets.register(server)
     gc.freeze()  # A collection that walks the libraries' classes would hold up an answer.
     server.start_io()

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from uuid import uuid4
 
 from lsprotocol import types
@@ -77,7 +78,7 @@ class Progress:
         match message:
             case ReplyBegan(number, model, task, path, names, prefix):
                 activity.model, activity.step = model, f"{DOING[task]} {path} {', '.join(names)}".strip()
-                place = Place(root=self._root, path=path, name=names[0] if names else "")
+                place = self._place(path, names[0] if names else "")
                 self._replies[number] = Reply(Writing(place=place, heading=activity.step, text=prefix))
             case ReplyGrew(number, text) if number in self._replies:
                 self._replies[number].unsent.text += text
@@ -107,6 +108,12 @@ class Progress:
         for reply in self._replies.values():
             reply.unsent.is_over = True
         self._report()
+
+    def _place(self, path: str, name: str) -> Place:
+        """With the function's last line if its file is open, and otherwise with line 0."""
+        buffer = self._server.buffers.get(Path(self._root, path))
+        function = buffer.functions.get(name) if buffer and name else None
+        return Place(root=self._root, path=path, name=name, line=function.last_line if function else 0)
 
     def _log(self, message: str) -> None:
         self._server.window_log_message(types.LogMessageParams(types.MessageType.Info, message))

@@ -3,6 +3,7 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from reposketch.lsp import scoped
 from reposketch.lsp.diagnostics import Diagnostics
 from reposketch.lsp.messages import BufferChanged
 from reposketch.lsp.projects import Project, Projects
@@ -11,7 +12,7 @@ from reposketch.lsp.server import Server, file_of, read
 from reposketch_shared.protocol.models import CONFIGURE, StartOptions
 
 
-def register_workspace(server: Server, projects: Projects) -> None:
+def register_workspace(server: Server, projects: Projects, features: list[scoped.Feature]) -> None:
     server.on_notification(CONFIGURE, lambda settings: setattr(server, "settings", settings))
 
     @server.feature(types.INITIALIZE)
@@ -22,10 +23,12 @@ def register_workspace(server: Server, projects: Projects) -> None:
             # Going on with the defaults could send the README to a model that was not meant.
             raise JsonRpcInvalidParams(f"RepoSketch cannot use the option {fault.message}") from None
         server.settings, server.is_extension = options.settings, options.is_extension
+        scoped.declare(server, features)
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
         projects.follow_folders()
+        scoped.register(server, features)
         abilities = server.client_capabilities.workspace
         if abilities and (watching := abilities.did_change_watched_files) and watching.dynamic_registration:
             everything = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])

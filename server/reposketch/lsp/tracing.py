@@ -8,6 +8,7 @@ from lsprotocol import types
 
 from reposketch.lsp.places import location, passage_at, serving
 from reposketch.lsp.projects import Document, Project, Projects
+from reposketch.lsp.scoped import PYTHON, READMES, Feature
 from reposketch.lsp.server import Server
 from reposketch_shared.code.functions import Function
 from reposketch_shared.code.modules import is_python
@@ -33,7 +34,8 @@ def register(server: Server, projects: Projects) -> None:
         content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(paragraphs))
         return types.Hover(content) if paragraphs else None
 
-    @server.feature(types.TEXT_DOCUMENT_DEFINITION)
+
+def features(server: Server, projects: Projects) -> list[Feature]:
     def definition(params: types.DefinitionParams) -> list[types.Location] | None:
         document = projects.document(params.text_document.uri)
         if not document or not (passage := _passage(document, params.position.line + 1)):
@@ -44,7 +46,6 @@ def register(server: Server, projects: Projects) -> None:
         ]
         return [location(server, document.project, path, f.name if f else "") for path, f in named or found]
 
-    @server.feature(types.TEXT_DOCUMENT_FOLDING_RANGE)
     def bodies(params: types.FoldingRangeParams) -> list[types.FoldingRange] | None:
         document = projects.document(params.text_document.uri)
         if not document or not is_python(document.path):
@@ -53,6 +54,11 @@ def register(server: Server, projects: Projects) -> None:
             (_last_line_of_sketch(document, f), f.last_line) for f in document.buffer.functions.values()
         )
         return [types.FoldingRange(start - 1, end - 1) for start, end in headed if start < end]
+
+    return [
+        Feature(types.TEXT_DOCUMENT_DEFINITION, READMES, definition),
+        Feature(types.TEXT_DOCUMENT_FOLDING_RANGE, PYTHON, bodies),
+    ]
 
 
 def _last_line_of_sketch(document: Document, function: Function) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from reposketch.lsp.projects import Document, Projects
-from reposketch.lsp.server import Server
+from reposketch.lsp.scoped import SKETCHES, Feature
 from reposketch_shared.code.modules import module_paths
 from reposketch_shared.tree import BRANCHES, TREE_PATH, entries
 from reposketch_shared.tree_editing import tidied
@@ -15,28 +15,30 @@ Kind = types.CompletionItemKind
 USUAL_FILES = ("__init__.py", "__main__.py")
 
 
-def register(server: Server, projects: Projects) -> None:
+def features(projects: Projects) -> list[Feature]:
     def sketch(uri: str) -> Document | None:
         document = projects.document(uri)
         return document if document and document.path == TREE_PATH else None
 
-    @server.feature(
-        types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["#", ";", " "])
-    )
     def complete(params: types.CompletionParams) -> list[types.CompletionItem] | None:
         document = sketch(params.text_document.uri)
         is_triggered = bool(params.context and params.context.trigger_character)
         return list(_completions(document, params.position, is_triggered)) if document else None
 
-    @server.feature(types.TEXT_DOCUMENT_DOCUMENT_LINK)
     def links(params: types.DocumentLinkParams) -> list[types.DocumentLink] | None:
         document = sketch(params.text_document.uri)
         return list(_links(document)) if document else None
 
-    @server.feature(types.TEXT_DOCUMENT_FORMATTING)
     def format_tree(params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
         document = sketch(params.text_document.uri)
         return list(document.buffer.edits_to(tidied(document.buffer.source))) if document else None
+
+    triggers = types.CompletionOptions(trigger_characters=["#", ";", " "])
+    return [
+        Feature(types.TEXT_DOCUMENT_COMPLETION, SKETCHES, complete, triggers),
+        Feature(types.TEXT_DOCUMENT_DOCUMENT_LINK, SKETCHES, links),
+        Feature(types.TEXT_DOCUMENT_FORMATTING, SKETCHES, format_tree),
+    ]
 
 
 def _links(document: Document) -> Iterator[types.DocumentLink]:

@@ -1,0 +1,24 @@
+import { type ExtensionContext, window } from "vscode";
+import type { Projects } from "../projects";
+import { tally } from "../states";
+import { type Row, rowsOf } from "./rows";
+
+export function registerSideBar(context: ExtensionContext, projects: Projects): void {
+  const view = window.createTreeView<Row>("reposketch.project", {
+    treeDataProvider: {
+      onDidChangeTreeData: projects.onChange,
+      getChildren: (row) => (row ? row.children : rowsOf(projects.all)),
+      getTreeItem: (row) => row,
+    },
+  });
+  context.subscriptions.push(view);
+  projects.onChange(() => {
+    const states = projects.all.flatMap(({ files }) =>
+      files.flatMap((file) => file.functions.map((f) => f.state)),
+    );
+    const failing = states.filter((state) => state === "failing").length;
+    const waiting = projects.all.flatMap((project) => project.proposals).length;
+    view.message = projects.all.some((project) => project.hasSketch) ? tally(states) : "";
+    view.badge = { value: failing + waiting, tooltip: `${failing} failing, ${waiting} to review` };
+  });
+}

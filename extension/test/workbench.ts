@@ -1,0 +1,113 @@
+// What a person does in VS Code's window. With SCREENSHOTS set to a folder, `shoot` saves both themes there.
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import type { Locator, Page } from "playwright-core";
+
+const PATIENCE_MS = 60_000;
+
+export class Workbench {
+  constructor(readonly page: Page) {
+    page.setDefaultTimeout(PATIENCE_MS);
+  }
+
+  get editor(): Locator {
+    return this.page.locator(".editor-group-container.active .editor-instance");
+  }
+
+  async ready(): Promise<this> {
+    await this.page.locator('.activitybar a[aria-label^="RepoSketch"]').waitFor();
+    return this;
+  }
+
+  async command(title: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 5000 });
+      await this.row(title).click({ timeout: 5000 });
+    });
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.row(label).click();
+  }
+
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** From the explorer's quick open. */
+  async open(name: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(name, { timeout: 5000 });
+      await this.row(name.split("/").at(-1) ?? name).click({ timeout: 5000 });
+    });
+    await this.tab(name.split("/").at(-1) ?? name).waitFor();
+  }
+
+  tab(name: string): Locator {
+    return this.page.locator(".editor-group-container.active .tab.active", { hasText: name });
+  }
+
+  line(text: string): Locator {
+    return this.editor.locator(".view-line", { hasText: text }).first();
+  }
+
+  lens(title: string): Locator {
+    return this.editor.locator(".codelens-decoration a", {
+      hasText: new RegExp(`^\\s*${title.replaceAll(" ", "\\s")}\\s*$`),
+    });
+  }
+
+  toast(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast", { hasText: text }).first();
+  }
+
+  async press(text: string | RegExp, button: string): Promise<void> {
+    await this.toast(text).getByRole("button", { name: button, exact: true }).click();
+  }
+
+  async showSideBar(name = "RepoSketch"): Promise<void> {
+    const item = this.page.locator(`.activitybar li:has(a[aria-label^="${name}"])`);
+    if ((await item.getAttribute("aria-expanded")) !== "true") await item.click();
+  }
+
+  treeRow(text: string | RegExp): Locator {
+    return this.page.locator(".part.sidebar .monaco-list-row", { hasText: text }).first();
+  }
+
+  async typeAtEndOf(line: string, text: string): Promise<void> {
+    await this.line(line).click({ position: { x: 4, y: 6 } });
+    await this.page.keyboard.press("End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** `prepare` brings back what a change of theme closes, such as a hover. */
+  async shoot(name: string, prepare?: () => Promise<unknown>): Promise<void> {
+    const folder = process.env.SCREENSHOTS;
+    for (const theme of folder ? ["first", "second"] : []) {
+      await prepare?.();
+      await setTimeout(1200);
+      const isDark = await this.page.locator(".monaco-workbench.vs-dark").count();
+      await this.page.screenshot({ path: join(folder ?? theme, `${name}-${isDark ? "dark" : "light"}.png`) });
+      if (theme === "first") await this.command("Preferences: Toggle between Light/Dark Themes");
+    }
+  }
+
+  private row(label: string): Locator {
+    return this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
+  }
+}
+
+/** Tries until the step passes, for what VS Code does in its own time. */
+export async function eventually<Result>(step: () => Result | Promise<Result>): Promise<Result> {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(200)) {
+    try {
+      return await step();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
