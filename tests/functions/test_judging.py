@@ -23,8 +23,10 @@ RIGHT = "def f(x):\n    return math.sqrt(x)"
         (f"```python\n{RIGHT}\nprint(f(", RIGHT),
         (f"<think>def g(): pass</think>{RIGHT}", RIGHT),
         ("```python\n    return x\n```", START + "    return x\n"),
+        (RIGHT + " + 1" * 600, RIGHT + " + 1" * 600),
         ("```python\ndef f(:\n```", "def f(:"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_the_answer_is_the_code_without_its_demonstration(reply, code):
     assert code_in(reply, ROOT) == code

@@ -63,5 +63,5 @@ def read_completions(file: Path, problems: ProblemSet, say: Callable[[str], None
 
 
 def _key(task_id: str) -> str:
-    """MBPP's ids are written both as 11 and as Mbpp/11."""
-    return task_id.lower().removeprefix("mbpp/").partition(REPEAT)[0]
+    """MBPP's ids are written both as 11 and as Mbpp/11, and a data frame may write 11.0."""
+    return task_id.lower().removeprefix("mbpp/").removesuffix(".0").partition(REPEAT)[0]

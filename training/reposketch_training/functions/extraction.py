@@ -3,7 +3,6 @@
 import ast
 import re
 import textwrap
-from itertools import takewhile
 
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.replies import fenced_texts, python_blocks
@@ -19,38 +18,34 @@ def code_in(reply: str, problem: Problem) -> str:
     blocks = (python_blocks(reply) or _before_the_break(text)) if problem.is_run else []
     if not blocks:  # A snippet need not parse, and broken code fails with its own syntax error.
         return text
-    modules = [parse(block) for block in blocks]
-    if problem.start and _returns(modules[0]):
+    if problem.start and _is_body(blocks[0]):
         return problem.start + textwrap.indent(blocks[0], "    ")
-    last = max((index for index, module in enumerate(modules) if _definitions(module)), default=0)
-    return "\n".join(map(_without_demonstration, modules[: last + 1]))
+    last = max((index for index, block in enumerate(blocks) if _definitions(block)), default=0)
+    return "\n".join(map(_without_demonstration, blocks[: last + 1]))
 
 
 def _before_the_break(code: str) -> list[str]:
     """Small models often write on after the answer, until they are cut off."""
     starts = [code[: line.start()] for line in TOP_LEVEL_LINE.finditer(code)]
     longest = next(filter(parses, reversed(starts)), "")
-    return [longest] if _definitions(parse(longest)) else []
+    return [longest] if _definitions(longest) else []
 
 
-def _definitions(module: ast.Module) -> dict[int, str]:
-    return {index: node.name for index, node in enumerate(module.body) if isinstance(node, DEFINITIONS)}
+def _definitions(code: str) -> dict[int, str]:
+    return {index: node.name for index, node in enumerate(parse(code).body) if isinstance(node, DEFINITIONS)}
 
 
-def _returns(node: ast.AST) -> bool:
-    """Whether it is a function's body without the signature."""
-    outside = (child for child in ast.iter_child_nodes(node) if not isinstance(child, DEFINITIONS))
-    return isinstance(node, ast.Return) or any(map(_returns, outside))
+def _is_body(code: str) -> bool:
+    outside = (statement for statement in parse(code).body if not isinstance(statement, DEFINITIONS))
+    return any(isinstance(node, ast.Return) for statement in outside for node in ast.walk(statement))
 
 
-def _without_demonstration(module: ast.Module) -> str:
+def _without_demonstration(code: str) -> str:
     """A model's own calls and assertions after its code are no part of the answer."""
-    definitions = _definitions(module)
-    end = max(definitions, default=-1) + 1
-    demonstrating = {"input", *definitions.values()}
-
-    def sets_up(statement: ast.stmt) -> bool:
-        called = {ast.unparse(node.func) for node in ast.walk(statement) if isinstance(node, ast.Call)}
-        return isinstance(statement, SETTING_UP) and not called & demonstrating
-
-    return ast.unparse(ast.Module([*module.body[:end], *takewhile(sets_up, module.body[end:])], []))
+    definitions = _definitions(code)
+    for statement in parse(code).body[max(definitions, default=-1) + 1 :]:
+        called = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
+        names = {function.id for function in called if isinstance(function, ast.Name)}
+        if not isinstance(statement, SETTING_UP) or names & {"input", *definitions.values()}:
+            return "\n".join(code.split("\n")[: statement.lineno - 1]).rstrip()
+    return code.rstrip()

@@ -71,7 +71,8 @@ def _attempt(file: str, folder: str, parent: Connection) -> None:
         if trial["comparison"]:
             _compare(answer, trial["comparison"], parent.send)
     except BaseException as error:
-        parent.send(f"{type(error).__name__}: {error}".removesuffix(": ")[:LONGEST_MESSAGE])
+        message = f"{type(error).__name__}: {error}".removesuffix(": ")[:LONGEST_MESSAGE]
+        parent.send(message.encode(errors="replace").decode())  # A lone surrogate could not be saved.
     else:
         parent.send("")
 
