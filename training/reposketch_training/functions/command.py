@@ -53,8 +53,6 @@ def functions(
             raise BadInput("Say what to score with exactly one of --model, --completions and --solutions.")
         if completions and len(completions) != len(data):
             raise BadInput("Give --completions once for each data set, in the same order.")
-        import asyncio
-
         from reposketch.cli.session import opener
         from reposketch_shared.conversation import Sampling
         from reposketch_training.evaluation.sandboxing import required_sandbox
@@ -84,7 +82,7 @@ def functions(
         is_run = any(problems.problems[0].is_run for problems in sets)
         sandbox = required_sandbox(allow_unconfined) if is_run else None
         chosen = [problems.first(limit) for problems in sets]
-        rows = asyncio.run(evaluate(chosen, source, setup, out, sandbox, _say, seconds))
+        rows = evaluate(chosen, source, setup, out, sandbox, _say, seconds)
         text, tables = report(out, rows, seed)
     if as_json:
         typer.echo(text)

@@ -52,7 +52,7 @@ class Asked:
 Case = tuple[Problem, Row]
 
 
-async def evaluate(
+def evaluate(
     sets: Sequence[ProblemSet],
     source: Asked | Given,
     setup: Setup,
@@ -74,8 +74,7 @@ async def evaluate(
                 run.rows[row.profile, row.task] = row
             run.save()
         elif pending:
-            async with source.open_model() as model:
-                await _ask_all(pending, model, source, run, say)
+            asyncio.run(_ask_all(pending, source, run, say))
         cases = [(problem, run.rows[row.profile, row.task]) for problem, row in cases]
         unchecked = [(problem, row) for problem, row in cases if problem.is_run and row.failures is None]
         for start in range(0, len(unchecked), PROBLEMS_A_LAUNCH):
@@ -83,7 +82,6 @@ async def evaluate(
             say(f"Running the tests: {start:,} of {len(unchecked):,} problems done")
             _check(unchecked[start : start + PROBLEMS_A_LAUNCH], sandbox, seconds)
             run.save()
-            await asyncio.sleep(0)  # Ctrl-C reaches a coroutine only where it waits.
     return [row for _, row in cases]
 
 
@@ -112,16 +110,14 @@ def _is_answered(fresh: Row, run: RunFolder[Row]) -> bool:
     )
 
 
-async def _ask_all(
-    cases: list[Case], model: Model, asked: Asked, run: RunFolder[Row], say: Callable[[str], None]
-) -> None:
+async def _ask_all(cases: list[Case], asked: Asked, run: RunFolder[Row], say: Callable[[str], None]) -> None:
     # HumanEval+ asks HumanEval's questions, and should judge the same replies.
     by_question: dict[str, list[Case]] = defaultdict(list)
     for problem, row in cases:
         by_question[problem.question].append((problem, row))
     waiting, faults = enumerate(by_question.values(), 1), 0
 
-    async def work() -> None:
+    async def work(model: Model) -> None:
         nonlocal faults
         for number, alike in waiting:
             reply, error = None, None
@@ -142,9 +138,9 @@ async def _ask_all(
             say(f"{number:,} of {len(by_question):,}: {row.profile} {row.task}: {error or 'answered'}")
 
     try:
-        async with asyncio.TaskGroup() as group:
+        async with asked.open_model() as model, asyncio.TaskGroup() as group:
             for _ in range(model.abilities.concurrency):
-                group.create_task(work())
+                group.create_task(work(model))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
 

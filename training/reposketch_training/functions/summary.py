@@ -22,7 +22,7 @@ HEADINGS = {
     "edit_similarity": "Edit similarity",
     "codebleu": "CodeBLEU",
 }
-NOTE = "Percent, with 95% bootstrap intervals over the problems. A problem without an answer counts as wrong."
+NOTE = "Percent, with 95% intervals. No answer counts as wrong."
 
 Summary = dict[str, dict[str, Estimate]]
 """By data set, then by metric."""
@@ -84,11 +84,11 @@ def _table(title: str, summary: Summary, rows: Sequence[Row]) -> Table:
 
 
 def _plot(title: str, summary: Summary) -> Plot:
-    series = {
-        name: {HEADINGS[metric]: figure for metric, figure in figures.items()}
-        for name, figures in summary.items()
-    }
-    return bar_plot(f"{title}, with 95% intervals", "Percent", series)
+    series: Summary = defaultdict(dict)
+    for name, figures in summary.items():
+        for metric, figure in figures.items():
+            series[HEADINGS[metric]][name] = figure
+    return bar_plot(f"{title}, by data set", "Percent", series)
 
 
 def _failure_tables(rows: Sequence[Row]) -> list[Table]:
