@@ -95,6 +95,7 @@ def test_each_layer_alone_gets_the_reference_layers_above_it(bench, requests):
     assert all(0.3 < row["score"] < 0.95 for row in rows.values())
     assert rows["paper+ordered", "tree/shop"]["path_f1"] == 6 / 7
     assert rows["paper+ordered", "bodies/shop"]["differing"] == ["shop/prices.py"]
+    assert rows["paper+ordered", "bodies/shop"]["notices"] == ["Not written: shop/prices.py::with_tax."]
 
 
 def test_outside_folders_are_scored_and_run_with_the_references_tests(bench, monkeypatch):
@@ -180,8 +181,18 @@ def test_bad_input_is_named(bench, arguments, status, message):
 def test_a_malformed_repository_is_named_and_the_others_are_measured(bench):
     write(bench.repositories / "bare", {"a.py": ""})
     result = bench.run(*REPLAY, "--measure", "tree")
-    assert (result.exit_code, "bare has no README.md" in result.stderr) == (0, True)
+    assert (result.exit_code, "bare is left out. It has no README.md" in result.stderr) == (0, True)
     assert "100.0 [100.0, 100.0] (2)" in result.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows_give_the_same_score(bench, encoding):
+    clean = bench.rows(*bench.outside("copy", {"greeter/hi.py": PRICES}), "--no-run", "--only", "greeter")
+    (bench.repositories / "greeter/README.md").write_text(GREETER["README.md"], encoding, newline="\r\n")
+    for file in (bench.repositories / "greeter/greeter.py", bench.folder / "copy/greeter/hi.py"):
+        file.write_text(file.read_text(), "utf-8-sig", newline="\r\n")
+    saved = bench.rows(*bench.outside("copy", {}), "--no-run", "--only", "greeter")
+    assert saved["copy", "whole/greeter"]["parts"] == clean["copy", "whole/greeter"]["parts"]
 
 
 def test_without_a_sandbox_nothing_is_generated(bench, monkeypatch):

@@ -123,7 +123,8 @@ def _note_exhausted(job: Job, report: Report, keys: set[str]) -> None:
 async def _judge(job: Job, before: Report) -> Result:
     project = job.project
     report, score = await asyncio.gather(
-        job.inspector.report(project.files), asyncio.to_thread(pylint_score, project.files)
+        job.inspector.report(project.files),
+        asyncio.to_thread(pylint_score, project.files if job.options.lint else {}),
     )
     result = judged(project, report, (path for path in job.tree if not project.exists(path)))
     passed = {run.name for run in before.runs if run.trial is Trial.TEST and run.outcome is Outcome.PASSED}

@@ -1,7 +1,9 @@
 """Layers 2 and 3 as steps: what is missing is written, and what is stale is revised."""
 
+from contextlib import suppress
 from functools import partial
 
+from reposketch.pipeline.asking import DoesNotFit
 from reposketch.pipeline.file_sketcher import sketch_file
 from reposketch.pipeline.impact import affected_files
 from reposketch.pipeline.job import Job
@@ -93,7 +95,7 @@ class Layers:
             return
         for name in names:
             await self._repairer.watch(target := FunctionId(path, name))
-            with unless_too_large(job, target):
+            with suppress(DoesNotFit):  # A request in chat can leave out more of the file.
                 if job.options.repairs:
                     await self._repairer.settle(target)
                 elif code := await steered_body(job, job.project.files, target):

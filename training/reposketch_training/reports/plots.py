@@ -98,6 +98,8 @@ def line_plot(
 
 def _axes() -> Axes:
     axes = Figure(figsize=INCHES, layout="constrained").subplots()
+    pairs = matplotlib.color_sequences["tab20"]  # An ablation study has more than the usual ten series.
+    axes.set_prop_cycle(color=[*pairs[::2], *pairs[1::2]])
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 

@@ -48,6 +48,7 @@ def sketcheval(
     max_tokens: o.MaxTokens = DEFAULT_MAX_TOKENS,
     max_requests: o.MaxRequests = DEFAULT_MAX_REQUESTS,
     no_run: o.NoRun = False,
+    install: o.Install = None,
     allow_unconfined: o.Unconfined = False,
     seed: Annotated[int, Option(min=0, help="For the intervals and the floor's sample.")] = 0,
     as_json: o.AsJson = False,
@@ -58,6 +59,7 @@ def sketcheval(
             from reposketch_training.reports.report import HTML
             from reposketch_training.reports.tables import print_table
             from reposketch_training.sketcheval import experiment, generators
+            from reposketch_training.sketcheval.execution import Runner
             from reposketch_training.sketcheval.floors import Floors
             from reposketch_training.sketcheval.report import report
             from reposketch_training.sketcheval.repositories import find_folders
@@ -69,6 +71,7 @@ def sketcheval(
         base = Options(
             run=not no_run,
             allow_unconfined=allow_unconfined,
+            install=tuple(install or ()),
             reply_tokens=reply_tokens,
             repair_seconds=repair_seconds,
             repair_tokens=repair_tokens,
@@ -76,7 +79,13 @@ def sketcheval(
             max_requests=max_requests,
         )
         settings = {name: getattr(base, name) for name in SETTINGS}
-        settings |= {"endpoint": endpoint, "context_tokens": context_tokens, "steer": steer}
+        settings |= {
+            "endpoint": endpoint,
+            "context_tokens": context_tokens,
+            "steer": steer,
+            "install": install or None,
+        }
+        runs_code = Measure.WHOLE in measures and not no_run
         names = profile or ([] if outputs and not model else ["default"])
         wanted = find_folders(folder, only or ())
         plan = experiment.Plan(
@@ -86,7 +95,7 @@ def sketcheval(
             generators.outside_folders(outputs or ()),
             ModelChoice(model, endpoint, context_tokens, steer),
             Setup(model=model, seed=seed, settings={k: v for k, v in settings.items() if v is not None}),
-            required_sandbox(allow_unconfined) if Measure.WHOLE in measures and not no_run else None,
+            Runner(required_sandbox(allow_unconfined), base.install) if runs_code else None,
         )
         if plan.profiles and not model:
             raise BadInput("A result must say which model made it: name one with --model.")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,9 +13,17 @@ from reposketch.verify.lint_score import pylint_score
 from reposketch.verify.report import Outcome, Run, Trial
 from reposketch.verify.sandbox import Sandbox
 from reposketch.verify.snapshot import is_test_code
+from reposketch_shared.code.distributions import canonical
 from reposketch_shared.requirements import read_requirements
 from reposketch_training.evaluation.scoring import DEPENDENCY_ERRORS
 from reposketch_training.sketcheval.repositories import Files, Reference, listed_paths
+
+
+@dataclass(frozen=True)
+class Runner:
+    sandbox: Sandbox
+    install: tuple[str, ...]
+    """The packages that the user has agreed to."""
 
 
 class Tally(BaseModel):
@@ -35,12 +44,15 @@ class Execution(BaseModel):
     pylint: float | None
 
 
-def execute(reference: Reference, folder: Path, code: Files, sandbox: Sandbox) -> Execution:
+def execute(reference: Reference, folder: Path, code: Files, runner: Runner) -> Execution:
     """`code` is what counts of `folder`. Its other files, such as templates, are there for the run."""
     others = (path for path in listed_paths(folder) if not path.endswith(".py") and not is_test_code(path))
     assets = {path: folder / path for path in others if path not in code}
-    requirements = read_requirements(reference.readme.read_text("utf-8-sig", "replace"))
-    checker = Checker(requirements.readme, requirements.examples, sandbox, Environment(folder))
+    requirements = read_requirements(reference.readme)
+    environment = Environment(folder)
+    if wanted := [name for name in runner.install if canonical(name) not in environment.installed()]:
+        environment.install(wanted)
+    checker = Checker(requirements.readme, requirements.examples, runner.sandbox, environment)
     report = checker.check(code | reference.tests, assets, static=False)
     errors = Counter(run.error for run in report.runs if run.outcome is Outcome.FAILED)
     return Execution(

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from reposketch.engines.choice import ModelChoice
 from reposketch.pipeline.options import Options
-from reposketch.verify.sandbox import Sandbox
 from reposketch_shared.errors import BadInput, RepoSketchError
 from reposketch_shared.events import Event, Notice
 from reposketch_training.reports.runs import RunFolder, Setup, open_run, own_commit
+from reposketch_training.sketcheval.execution import Runner
 from reposketch_training.sketcheval.floors import Floors
 from reposketch_training.sketcheval.generating import Generation, applies
 from reposketch_training.sketcheval.measures import Measure
@@ -34,7 +34,7 @@ class Plan:
     outside: Mapping[str, Path]
     choice: ModelChoice
     setup: Setup
-    sandbox: Sandbox | None
+    runner: Runner | None
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def read_references(folders: Sequence[Path], say: Say) -> list[Reference]:
         try:
             references.append(read_reference(folder))
         except (BadInput, OSError) as error:
-            say(f"Left out: {error}")
+            say(f"{folder} is left out. {error}")
     return references
 
 
@@ -112,7 +112,7 @@ async def _row(plan: Plan, case: Case, model: SharedModel, floors: Floors, commi
                 await model.aclose()
     try:
         # A case that failed is scored too: leaving it out would flatter the mean.
-        scores = await asyncio.to_thread(score, case.measure, reference, folder, floors, plan.sandbox)
+        scores = await asyncio.to_thread(score, case.measure, reference, folder, floors, plan.runner)
     except Exception as failure:
         error = error or _described(failure)
     size = sizes_of(reference.tree, reference.files, reference.language)

@@ -12,6 +12,7 @@ from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.asking import OpenModel
 from reposketch.pipeline.build import build
 from reposketch.pipeline.options import Options, Profile
+from reposketch.pipeline.result import Result, State
 from reposketch.pipeline.session import open_job
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
@@ -39,7 +40,7 @@ def applies(measure: Measure, reference: Reference, options: Options | None) -> 
 class Generation:
     def __init__(self, reference: Reference, options: Options, open_model: OpenModel) -> None:
         self._reference = reference
-        self._options = replace(options, language=reference.language)
+        self._options = replace(options, language=reference.language, lint=False)
         self._open_model = open_model
         self._usage = Usage()
         self._gave_up: str | None = None
@@ -83,20 +84,24 @@ class Generation:
         return sketches | {TREE_PATH: format_tree({path: self._reference.tree[path] for path in files})}
 
     async def _build(self, folder: Path, given: Files, options: Options) -> Files:
-        Snapshot(given).write(folder)
-        shutil.copyfile(self._reference.readme, folder / README)
+        Snapshot(given | {README: self._reference.readme}).write(folder)
         project = Project(DiskWorkspace(folder))
         await project.load()
         project.has_lock = True  # The given code counts as a person's, which needs no notice here.
         async with open_job(project, options, self._open_model, self._note) as job:
             try:
-                await build(job)
+                self._name_unwritten(await build(job))
             except (CannotStart, EngineFailed):
                 raise
             except (ModelUnusable, CeilingReached) as error:
                 self._gave_up = str(error)
             self._usage += job.asker.usage
         return project.files
+
+    def _name_unwritten(self, result: Result) -> None:
+        left = [verdict for verdict in result.functions if verdict.state is State.TO_DO]
+        if names := [f"{unit.path}::{unit.name}" if unit.name else unit.path for unit in left]:
+            self._notices.append(f"Not written: {', '.join(names)}.")
 
     def _note(self, event: Event) -> None:
         if isinstance(event, Notice):

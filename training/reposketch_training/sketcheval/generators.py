@@ -21,7 +21,7 @@ def profiles(names: Sequence[str], base: Options, *, with_ablations: bool) -> di
 
 
 def outside_folders(given: Sequence[str]) -> dict[str, Path]:
-    found = {}
+    found: dict[str, Path] = {}
     for item in given:
         name, _, folder = item.partition("=")
         if not re.fullmatch(r"\w[\w.-]*", name) or not folder or name in (*Profile, *found):

@@ -41,7 +41,7 @@ FILES_AND_LINES_ABOVE = {Difficulty.HARD: (10, 2500), Difficulty.MEDIUM: (5, 500
 @dataclass(frozen=True)
 class Reference:
     folder: Path
-    readme: Path
+    readme: str
     language: str
     files: Files
     """Those that count."""
@@ -73,16 +73,17 @@ def find_folders(folder: Path, only: Sequence[str] = ()) -> list[Path]:
 
 
 def read_reference(folder: Path) -> Reference:
-    if not (readme := _readme_in(folder)):
-        raise BadInput(f"{folder} has no README.md: add one, or move the folder away.")
+    file = _readme_in(folder)
+    if not (readme := file and asyncio.run(DiskWorkspace(folder).read(file.name))):
+        raise BadInput("It has no README.md: add one.")
     paths = listed_paths(folder)
     sizes = Counter({name: sum(path.endswith(ends) for path in paths) for name, ends in SUFFIXES.items()})
     language = sizes.most_common(1)[0][0]
     files = read_texts(folder, [path for path in paths if counts(path, language)])
     if not sources(files, language):
-        raise BadInput(f"{folder} has no code in {', '.join(SUFFIXES)}: move the folder away.")
+        raise BadInput(f"It has no code in any of {', '.join(SUFFIXES)}.")
     tests = read_texts(folder, [path for path in paths if is_python(path) and is_test_code(path)])
-    return Reference(folder, readme, language, files, tests)
+    return Reference(folder, readme.text, language, files, tests)
 
 
 def listed_paths(folder: Path) -> list[str]:

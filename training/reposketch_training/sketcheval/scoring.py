@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from reposketch.verify.sandbox import Sandbox
 from reposketch_shared.tree import TREE_PATH, Tree, parse_tree
 from reposketch_training.metrics.sketchbleu import sketchbleu
 from reposketch_training.sketcheval import likeness
-from reposketch_training.sketcheval.execution import execute
+from reposketch_training.sketcheval.execution import Runner, execute
 from reposketch_training.sketcheval.floors import Floors
 from reposketch_training.sketcheval.measures import Measure
 from reposketch_training.sketcheval.repositories import (
@@ -22,15 +21,13 @@ from reposketch_training.sketcheval.sizes import sizes_of
 
 
 def score(
-    measure: Measure, reference: Reference, folder: Path, floors: Floors, sandbox: Sandbox | None
+    measure: Measure, reference: Reference, folder: Path, floors: Floors, runner: Runner | None
 ) -> Scores:
-    """A folder that is not there is an empty answer. Without a sandbox, nothing is run."""
+    """A folder that is not there is an empty answer. Without a runner, nothing is run."""
     tree, files = _answer(folder, reference.language)
     scores = Scores(sizes=sizes_of(tree, files, reference.language))
     if measure in (Measure.WHOLE, Measure.TREE):
         scores.path_f1 = likeness.path_f1(reference.tree, tree)
-    if measure in (Measure.WHOLE, Measure.BODIES):
-        scores.differing = likeness.differing_files(reference.files, files)
     match measure:
         case Measure.TREE:
             scores.score, scores.floor = likeness.tree_bleu(reference.tree, tree), floors.of_tree(reference)
@@ -38,11 +35,13 @@ def score(
             scores.parts = likeness.sketch_codebleu(reference.writable, files)
         case Measure.BODIES:
             scores.parts = likeness.body_codebleu(reference.writable, files)
+            scores.differing = likeness.differing_files(reference.writable, files)
         case Measure.WHOLE:
             scores.parts = sketchbleu(floors.parsed(reference), likeness.as_repository(files))
+            scores.differing = likeness.differing_files(reference.files, files)
             scores.floor = floors.of_repository(reference)
-            if sandbox and folder.is_dir():
-                scores.execution = execute(reference, folder, files, sandbox)
+            if runner and folder.is_dir():
+                scores.execution = execute(reference, folder, files, runner)
     if scores.parts:
         scores.score = scores.parts.total
     return scores

@@ -8,11 +8,11 @@ from pathlib import Path
 from llguidance import LLMatcher, LLTokenizer, grammar_from
 
 from reposketch.engines.model import Listener, Reply
-from reposketch.engines.replay import ReplayModel
+from reposketch.engines.replay import ReplayModel, reference_sketch
 from reposketch_shared.code.functions import functions, parses
+from reposketch_shared.code.sketches import outline
 from reposketch_shared.conversation import Request, Task
 from reposketch_shared.errors import ModelUnusable
-from reposketch_shared.replies import fenced_texts
 
 BYTES = LLTokenizer("byte")
 
@@ -46,7 +46,9 @@ class SteeredReplay(ReplayModel):
             # Printed from the syntax tree, since the grammar allows no comments.
             body = "\n".join(map(ast.unparse, function.statements))
             return f"\n{textwrap.indent(body, ' ' * (function.node.col_offset + 4))}\n```"
+        elif request.task is Task.SKETCH and parses(source):
+            lines = outline(reference_sketch(source)).splitlines()
         else:
-            lines = fenced_texts(super().answer(request))[0].splitlines()
+            lines = source.splitlines()
         given = set(filter(None, request.prefix.splitlines()))
         return "".join(f"{line}\n" for line in lines if line not in given) + "```"
