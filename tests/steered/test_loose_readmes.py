@@ -13,8 +13,10 @@ from reposketch_shared.prompts.continuation import opening
 from reposketch_shared.prompts.planning import layered
 from reposketch_shared.prompts.sketching import MOST_FUNCTIONS, SketchReader
 from reposketch_shared.requirements import read_requirements
+from reposketch_shared.tree import TREE_PATH, parse_tree
 from steered.test_small_model import SmallModel, built
 
+FEATURES = "It has one more feature. " * 130
 GAME = "A game, built with Flask, in `board.py`. Start it with `python main.py`."
 
 
@@ -118,11 +120,18 @@ def test_modules_import_those_below_them():
     }
 
 
-@pytest.mark.parametrize(("sentences", "fewest"), [(1, 0), (300, 3)])
-async def test_a_long_readme_gets_more_than_the_file_that_it_starts(tmp_path, sentences, fewest):
-    readme = "Start it with `python main.py`. " + "It has one more feature. " * sentences
-    await built(tmp_path, readme, model := Sketcher(), until=Layer.TREE)
-    assert model.requests[0].grammar == grammars.paths(fewest)
+@pytest.mark.parametrize(
+    ("readme", "added"),
+    [
+        ("A tool.", []),
+        ("A tool. " + FEATURES, ["cards.py", "piles.py"]),
+        ("A shop, built with Flask on a database. " + FEATURES, ["app.py", "models.py"]),
+    ],
+)
+async def test_the_tree_grows_with_the_readme(tmp_path, readme, added):
+    model = Sketcher("requirements.py\ncards.py\ncards.py\ntest_cards.py\npiles.py\nrules.py\n")
+    done = await built(tmp_path, f"{readme} Start it with `python go.py`.", model, until=Layer.TREE)
+    assert parse_tree(done.files[TREE_PATH]).tree.keys() == {"README.md", "go.py", *added}
 
 
 @pytest.mark.parametrize(
@@ -155,6 +164,10 @@ def test_a_body_is_told_of_the_functions_below_it():
 async def test_llama_cpp_takes_the_grammars():
     announced = []
     async with open_model(ModelChoice(model="smollm2-135m"), announced.append) as model:
-        for grammar in (grammars.paths(1), grammars.sketch(["board"], ["flask"])):
+        for grammar in (
+            grammars.paths("", 1),
+            grammars.paths("kit/", 2),
+            grammars.sketch(["board"], ["flask"]),
+        ):
             await model.complete(Request(Task.SKETCH, (Message("user", "Code."),), 2, grammar=grammar))
     assert not [message for message in announced if "grammar" in message]

@@ -12,9 +12,8 @@ from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.paths import PACKAGING_FILES, PathRules, refusal
 from reposketch_shared.prompts import grammars, instructions
-from reposketch_shared.prompts.planning import layered
+from reposketch_shared.prompts.planning import MODULES, layered, plan_of
 from reposketch_shared.prompts.sections import Rank, paragraph
-from reposketch_shared.readme.document import render
 from reposketch_shared.readme.layout import project_folder
 from reposketch_shared.replies import fenced_texts
 from reposketch_shared.tree import (
@@ -30,15 +29,12 @@ from reposketch_shared.tree import (
 ATTEMPTS = 3
 TREE_TOKENS = 8192
 PATH_LIST_TOKENS = 300
-CHARACTERS_A_FILE, MOST_REQUIRED_FILES = 1500, 4
+LONG_LISTING = 1500
 LOOP_ROUNDS, LOOP_LINES = 3, 12
 # A model cannot write the first kinds, and the build computes or never needs the others.
 NOT_WRITTEN = re.compile(
     r"(?i).*\.(png|jpe?g|gif|ico|pdf|zip|db|sqlite3?|pyc|so|ttf|woff2?|mp[34]|wav|ogg|pkl|log|lock)"
     r"|(readme|licen[cs]e|changelog|contributing)(\.\w+)?|requirements\.txt|setup\.cfg"
-)
-SMALL_MODEL_CHAFF = re.compile(
-    r"(.*/)?(tests?|docs?|examples?)[/_.].*|.*\.(md|rst|txt|toml|cfg|ini|ya?ml|in)"
 )
 
 
@@ -142,26 +138,20 @@ def drawing_in(reply: str) -> str:
 
 
 async def _ask_for_paths(job: Job, attempt: int) -> list[str]:
-    known = "".join(f"{path}\n" for path in job.requirements.facts.paths)
+    plan = plan_of(job.requirements, job.tree)
+    if not plan.open_places:
+        return plan.paths
+    # A small model names a file after each part of a long listing, such as each table of a schema.
+    background = [section for section in job.background() if len(section.text) < LONG_LISTING]
     question = Question(
         Task.TREE,
-        [*job.background(), paragraph(instructions.PATHS)],
+        [*background, paragraph(MODULES)],
         PATH_LIST_TOKENS,
-        prefix=f"```\n{known}",
-        grammar=grammars.paths(_fewest_paths(job)),
+        prefix="```\n" + "".join(f"{path}\n" for path in plan.paths),
+        grammar=grammars.paths(plan.folder, plan.open_places),
         attempt=attempt,
-        is_over=_is_looping,
     )
-    reply = await job.asker.ask(question)
-    paths = list(_read(job, known + reply.text.rpartition("\n")[0]))
-    return [path for path in paths if not SMALL_MODEL_CHAFF.fullmatch(path)]
-
-
-def _fewest_paths(job: Job) -> int:
-    """A small model takes the one file that a README starts for the whole project, however large."""
-    size = len(render(job.requirements.readme.blocks))
-    named = [path for path in job.requirements.facts.paths if not path.endswith("__init__.py")]
-    return max(min(size // CHARACTERS_A_FILE, MOST_REQUIRED_FILES) - len(named), 0)
+    return plan.completed((await job.asker.ask(question)).text)
 
 
 def _is_looping(written: str) -> bool:

@@ -4,19 +4,21 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 
-MOST_PATHS = 8
+SPARE_PATHS = 3
 
 # Any file of imports, assignments, classes and functions, with one line for each statement and no bodies.
 # The counts end the lists that a small model would never end. `pass` is a fifth of a placeholder's tokens.
+# A constant may not start as "from" or "import" does, or a list of imports would go on as assignments.
 ANY_SKETCH = r"""
-root ::= ("\n"? import){0,8} ("\n"? assignment){0,10} (gap (function | class))* gap ("```" | "if __name__")
+root ::= ("\n"? import){0,10} ("\n"? constant){0,10} (gap (function | class))* gap ("```" | "if __name__")
 gap ::= "\n"{0,2}
 import ::= ("import " module (" as " [a-z]+)? | "from " module " import " names) "\n"
 names ::= name (", " name){0,7}
-assignment ::= name ("." name)? ("[" [^\n\] ]{1,40} "]")? (" = " | ": ") rest "\n"
+constant ::= ([a-eghj-zA-Z_] | "f" ([a-qs-z_] | "r" [a-np-z_]) | "i" ([a-ln-z_] | "m" [a-oq-z_])) name? value
+value ::= ("." name)? ("[" [^\n\] ]{1,40} "]")? (" = " | ": ") rest "\n"
 function ::= ("@" rest "\n"){0,4} header "\n    " docstring "\n    pass\n"
 class ::= ("@" rest "\n"){0,2} "class " [A-Z] [^\n:]{0,80} ":\n" ("    " docstring "\n" | member) member*
-member ::= "\n"? ("    " assignment | method)
+member ::= "\n"? ("    " name value | method)
 method ::= ("    @" rest "\n"){0,4} "    " header "\n        " docstring "\n        pass\n"
 header ::= "async "? "def " name "(" [^\n#]{0,160} ")" (" -> " [^\n:]{1,60})? ":"
 docstring ::= "\"\"\"" [A-Z] [^\n"\\]{8,200} "\"\"\""
@@ -29,12 +31,11 @@ def literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def paths(fewest: int) -> str:
-    """Of modules. Templates and data files are written when code turns out to read them."""
+def paths(folder: str, count: int) -> str:
+    """Modules in one folder, and a few to spare, since some will be repeats or of no use."""
     return rf"""
-root ::= path{{{fewest},{MOST_PATHS}}} "```"
-path ::= (name "/"){{0,2}} name ".py\n"
-name ::= [a-z_] [a-z0-9_]{{0,24}}
+root ::= path{{{count},{count + SPARE_PATHS}}} "```"
+path ::= {literal(folder)} [a-z] [a-z0-9_]{{1,24}} ".py\n"
 """
 
 

@@ -1,10 +1,23 @@
-"""A small model's tree. It lists the paths, and their names say which file builds on which."""
+"""A small model's tree. It only names modules: their number and their imports are computed."""
 
+import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from reposketch_shared.code.modules import Import, is_python, module_name
+from reposketch_shared.promises import declared_packages
+from reposketch_shared.readme.document import render
+from reposketch_shared.requirements import Requirements
 from reposketch_shared.tree import Tree
 
+MODULES = (
+    "Split the code of this project into a few Python modules, one for each part of its work. "
+    "List their paths, one a line."
+)
+CHARACTERS_A_MODULE, MOST_MODULES = 1500, 6
+NO_MODULE = re.compile(r"(tests?|docs?|examples?)(_.*)?|requirements|setup|readme|licen[cs]e")
+WEB_FRAMEWORKS = {"flask", "fastapi"}
+STORAGE = re.compile(r"(?i)\b(database|sql\w*)\b")
 PROGRAMS = ("__main__", "main", "run")
 # Lowest first. A module with any other name stands at the empty rung.
 RUNGS = (
@@ -16,6 +29,37 @@ RUNGS = (
     ("app", "cli", "server"),
     PROGRAMS,
 )
+
+
+@dataclass(frozen=True)
+class Plan:
+    paths: list[str]
+    """Those that the README names, or that its framework's users expect."""
+    folder: str
+    """Where new modules go, with its slash."""
+    open_places: int
+
+    def completed(self, listing: str) -> list[str]:
+        listed = dict.fromkeys(re.findall(r"(?m)^\S+\.py$", listing))
+        new = [path for path in listed if path not in self.paths and not NO_MODULE.fullmatch(_stem(path))]
+        return [*self.paths, *new[: self.open_places]]
+
+
+def plan_of(requirements: Requirements, existing: Collection[str]) -> Plan:
+    """Left to itself, a small model stops at the file that the README starts, or never stops."""
+    text, named = render(requirements.readme.blocks), requirements.facts.paths
+    packages = [path.removesuffix("__init__.py") for path in named if path.endswith("/__init__.py")]
+    folder = min(packages, key=len, default="")
+    stems = [
+        _stem(path) for path in {*named, *existing} if is_python(path) and not path.endswith("__init__.py")
+    ]
+    places = max(min(1 + len(text) // CHARACTERS_A_MODULE, MOST_MODULES) - len(stems), 0)
+    usual = []
+    if WEB_FRAMEWORKS.intersection(declared_packages(requirements)):
+        usual += ["app"] * {"app", "server", "main"}.isdisjoint(stems)
+        usual += ["models"] * bool(STORAGE.search(text) and "models" not in stems)
+    added = [f"{folder}{stem}.py" for stem in usual[:places]]
+    return Plan([*named, *added], folder, places - len(added))
 
 
 def is_program(path: str, commands: Collection[str]) -> bool:
