@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import is_python
@@ -77,7 +78,23 @@ def third_party_modules(files: Mapping[str, str]) -> set[str]:
 def own_names(files: Mapping[str, str]) -> set[str]:
     """At any depth: `import money` beside shop/money.py is a wrong path, not a package to install."""
     paths = (path for path in files if is_python(path) and not _wraps_its_namesake(path, files[path]))
-    return {part for path in paths for part in path.removesuffix(".py").split("/")}
+    return {name for path in paths for name in _importable_parts(path, files)}
+
+
+def _importable_parts(path: str, files: Mapping[str, str]) -> Iterator[str]:
+    """Not a plain inner folder that no import goes through: examples/flask is named after a library."""
+    parts = path.removesuffix(".py").split("/")
+    for depth, (folder, child) in enumerate(pairwise(parts)):
+        is_top = depth == 0 or parts[:depth] == ["src"]
+        is_package = "/".join([*parts[: depth + 1], "__init__.py"]) in files
+        through = rf"\b{re.escape(folder)}(\.| import .*\b){re.escape(child)}\b"
+        if (
+            is_top
+            or is_package
+            or any(folder in text and re.search(through, text) for text in files.values())
+        ):
+            yield folder
+    yield parts[-1]
 
 
 def _wraps_its_namesake(path: str, source: str) -> bool:

@@ -1,0 +1,16 @@
+import pytest
+
+from reposketch_shared.code.distributions import third_party_modules
+
+
+@pytest.mark.parametrize(
+    ("files", "libraries"),
+    [
+        ({"examples/flask/demo.py": "from flask import Flask"}, {"flask"}),
+        ({"shop/tools/money.py": "", "shop/cart.py": "from tools.money import cents"}, set()),
+        ({"shop/tools/money.py": "", "shop/cart.py": "from tools import money"}, set()),
+        ({"shop/tools/__init__.py": "", "shop/cart.py": "import tools"}, set()),
+    ],
+)
+def test_a_folder_named_after_a_library_does_not_hide_it(files, libraries):
+    assert third_party_modules(files) == libraries
