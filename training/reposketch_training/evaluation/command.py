@@ -1,33 +1,31 @@
 """The `reposketch eval` commands."""
 
 import json
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 from rich.console import Console
 
-from reposketch.verify.sandbox import find_sandbox
-from reposketch_shared.errors import RepoSketchError
+from reposketch.pipeline.options import Profile
+from reposketch_training.ending import reporting
 from reposketch_training.evaluation.benchmark import run_benchmark
-from reposketch_training.evaluation.building import INTERRUPTED, BuildOptions
+from reposketch_training.evaluation.building import BuildOptions
 from reposketch_training.evaluation.results import Row, totals
+from reposketch_training.evaluation.sandboxing import required_sandbox
 from reposketch_training.evaluation.table import profile_table
 from reposketch_training.evaluation.tasks import find_tasks
+from reposketch_training.functions.command import functions
+from reposketch_training.reports.runs import TO_RESUME
+from reposketch_training.reports.tables import WIDEST
+from reposketch_training.sketcheval.command import sketcheval
 
-WIDEST_TABLE = 200  # a narrow terminal should wrap a line rather than cut a figure short
 NO_RESULT = 1
-COULD_NOT_RUN = 4
 
 app = typer.Typer(no_args_is_help=True, add_completion=False)
-
-
-class Profile(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"
-    VANILLA = "vanilla"
+app.command()(sketcheval)
+app.command()(functions)
 
 
 @app.callback()
@@ -58,16 +56,9 @@ def tasks(
     """Build each task from its README alone and run its hidden tests. A second run resumes."""
     profiles = list(dict.fromkeys(map(str, profile or [Profile.DEFAULT])))
     options = BuildOptions(model, endpoint, tuple(build_arguments or ()))
-    try:
-        chosen = find_tasks(folder, only or ())
-        if not (sandbox := find_sandbox(allow_unconfined)):
-            message = "This machine has no sandbox for the hidden tests: pass --allow-unconfined to run them."
-            _fail(message, COULD_NOT_RUN, as_json)
+    with reporting(as_json, TO_RESUME):
+        chosen, sandbox = find_tasks(folder, only or ()), required_sandbox(allow_unconfined)
         rows = run_benchmark(chosen, profiles, options, out, sandbox, partial(typer.echo, err=True))
-    except RepoSketchError as error:
-        _fail(str(error), error.exit_status, as_json)
-    except KeyboardInterrupt:
-        _fail("Interrupted: run the same command to resume.", INTERRUPTED, as_json)
     _show(rows, as_json)
     raise typer.Exit(max(map(_exit_status, rows)))
 
@@ -78,7 +69,7 @@ def _show(rows: list[Row], as_json: bool) -> None:
         by_profile.setdefault(row.profile, []).append(row)
     if not as_json:
         for profile, members in by_profile.items():
-            Console(width=WIDEST_TABLE).print(profile_table(profile, members))
+            Console(width=WIDEST).print(profile_table(profile, members))
         return
     report = {
         "ok": not any(row.error for row in rows),
@@ -96,10 +87,3 @@ def _exit_status(row: Row) -> int:
     if not row.error:
         return 0
     return row.status if row.status in (2, 3) else NO_RESULT
-
-
-def _fail(message: str, status: int, as_json: bool) -> NoReturn:
-    typer.echo(message, err=True)
-    if as_json:
-        typer.echo(json.dumps({"ok": False, "error": message}))
-    raise typer.Exit(status)
