@@ -88,11 +88,8 @@ def _importable_parts(path: str, files: Mapping[str, str]) -> Iterator[str]:
         is_top = depth == 0 or parts[:depth] == ["src"]
         is_package = "/".join([*parts[: depth + 1], "__init__.py"]) in files
         through = rf"\b{re.escape(folder)}(\.| import .*\b){re.escape(child)}\b"
-        if (
-            is_top
-            or is_package
-            or any(folder in text and re.search(through, text) for text in files.values())
-        ):
+        uses = (re.search(through, text) for text in files.values() if folder in text)
+        if is_top or is_package or any(uses):
             yield folder
     yield parts[-1]
 

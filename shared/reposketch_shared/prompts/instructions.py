@@ -22,7 +22,6 @@ def tree(*, notes: bool = True, nested: bool = False) -> str:
 
 
 TREE = tree()
-PATHS = "List the source files that this project needs, one path a line. Use as few files as possible."
 CONTINUE = "Complete the Python functions. Follow every rule in each docstring."
 REPOSITORY = (
     "Write the whole project. For each file, give its path on a line of its own, and then its complete "

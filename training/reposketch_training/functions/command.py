@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import AsJson, ContextTokens, Endpoint, Model, ModelOptions, Steer, Unconfined
-from reposketch.cli.run import FAILED, printable
+from reposketch.cli.run import printable
 from reposketch_shared.errors import BadInput
 from reposketch_shared.events import Event, Notice
 from reposketch_training.ending import reporting
@@ -60,8 +60,7 @@ def functions(
         from reposketch_training.functions.evaluation import Asked, Given, evaluate
         from reposketch_training.functions.sets import load_set
         from reposketch_training.functions.summary import report
-        from reposketch_training.reports.report import HTML
-        from reposketch_training.reports.tables import print_table
+        from reposketch_training.reports.report import end_run
 
         sets = [load_set(source, _say) for source in data]
         setup = Setup(model=model, seed=seed, settings={"seconds": seconds})
@@ -84,13 +83,7 @@ def functions(
         chosen = [problems.first(limit) for problems in sets]
         rows = evaluate(chosen, source, setup, out, sandbox, _say, seconds)
         text, tables = report(out, rows, seed)
-    if as_json:
-        typer.echo(text)
-    else:
-        for table in tables:
-            print_table(table)
-    _say(f"The report is in {out / HTML}")
-    raise typer.Exit(FAILED if any(row.error for row in rows) else 0)
+    end_run(out, rows, text, tables, as_json)
 
 
 def _announce(event: Event) -> None:

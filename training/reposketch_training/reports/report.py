@@ -3,13 +3,16 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NoReturn
 
+import typer
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_jsonable_python
 
+from reposketch.cli.run import FAILED, printable
 from reposketch_training.reports.plots import Plot
 from reposketch_training.reports.runs import Record, write_whole
-from reposketch_training.reports.tables import Table
+from reposketch_training.reports.tables import Table, print_table
 
 HTML, JSON = "report.html", "report.json"
 
@@ -30,6 +33,17 @@ def write_report(
     shown = [*parts, _errors(rows), _setups(rows)]
     write_whole(out / HTML, pages.get_template("report.html.jinja").render(title=title, parts=shown))
     return text
+
+
+def end_run(out: Path, rows: Sequence[Record], text: str, tables: Sequence[Table], as_json: bool) -> NoReturn:
+    """Prints the JSON or the tables. A low score is a result; only a case without one fails the run."""
+    if as_json:
+        typer.echo(text)
+    else:
+        for table in tables:
+            print_table(table)
+    typer.echo(printable(f"The report is in {out / HTML}"), err=True)
+    raise typer.Exit(FAILED if any(row.error for row in rows) else 0)
 
 
 def _errors(rows: Sequence[Record]) -> Table:

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli import options as o
-from reposketch.cli.run import FAILED, printable
+from reposketch.cli.run import printable
 from reposketch.engines.choice import ModelChoice
 from reposketch.pipeline.options import DEFAULT_MAX_REQUESTS, DEFAULT_MAX_TOKENS, Options
 from reposketch_shared.errors import BadInput
@@ -56,8 +56,7 @@ def sketcheval(
     """Generate repositories from their READMEs and compare them with the real ones. A second run resumes."""
     with reporting(as_json, TO_RESUME):
         with needs_extra("eval"):
-            from reposketch_training.reports.report import HTML
-            from reposketch_training.reports.tables import print_table
+            from reposketch_training.reports.report import end_run
             from reposketch_training.sketcheval import experiment, generators
             from reposketch_training.sketcheval.execution import Runner
             from reposketch_training.sketcheval.floors import Floors
@@ -105,10 +104,4 @@ def sketcheval(
         chosen = [reference for reference in references if reference.folder in wanted]
         rows = experiment.run_experiment(plan, chosen, Floors(references, seed), say)
         text, tables = report(out, rows, seed)
-    if as_json:
-        typer.echo(text)
-    else:
-        for table in tables:
-            print_table(table)
-        say(f"The report is {out / HTML}.")
-    raise typer.Exit(FAILED if any(row.error for row in rows) else 0)
+    end_run(out, rows, text, tables, as_json)
