@@ -10,9 +10,11 @@ from reposketch_shared.errors import ModelUnusable
 
 NOTE_NAME = "reposketch.json"
 
+TrainedProfile = Literal["default", "paper"]
+
 
 class TuningNote(BaseModel, frozen=True):
-    profile: Literal["default", "paper"] = "default"
+    profile: TrainedProfile = "default"
     steer: bool = False
     """Training samples are plain chat, with no grammar and no reply prefix."""
     context_tokens: PositiveInt | None = None

@@ -49,7 +49,7 @@ async def text_of(workspace: DiskWorkspace, path: str) -> str | None:
         document = await workspace.read(path)
     except BadInput:
         return None
-    return document and document.text.replace("\r\n", "\n").replace("\r", "\n")
+    return document.text.replace("\r\n", "\n").replace("\r", "\n") if document else None
 
 
 async def _in_folder(folder: Path) -> Repository:

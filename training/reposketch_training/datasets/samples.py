@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, PositiveInt, field_validator, model_validator
 
+from reposketch.engines.tuning_note import TrainedProfile
 from reposketch_shared.conversation import Message
 
 TRAIN, VALIDATION = "train", "validation"
-TrainedProfile = Literal["default", "paper"]
 
 
 class Sample(BaseModel, frozen=True):

@@ -27,7 +27,7 @@ class Source(BaseModel, frozen=True):
     source: str = Field(min_length=1)
     stars: NonNegativeInt | None = None
     created: Day | None = None
-    licence: str | None = Field(None, validation_alias=AliasChoices("licence", "license"))
+    licence: str | None = Field(default=None, validation_alias=AliasChoices("licence", "license"))
 
     @property
     def name(self) -> str:

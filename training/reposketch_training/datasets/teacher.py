@@ -2,8 +2,10 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import cast
 
 from reposketch.engines.model import Abilities, Listener, Reply, Usage
+from reposketch.engines.tuning_note import TrainedProfile
 from reposketch.pipeline.asking import Asker, DoesNotFit, OpenModel, Question
 from reposketch.pipeline.options import Options
 from reposketch_shared.code.functions import functions
@@ -40,7 +42,7 @@ class Teacher(Asker):
         self._name = name
         self._files = files
         self._recorder = recorder
-        self._profile = options.profile
+        self._profile = cast(TrainedProfile, options.profile.value)
 
     async def ask(self, question: Question) -> Reply:
         """Several functions that do not fit are asked for again in halves, as they are in a build."""
@@ -72,7 +74,7 @@ class Teacher(Asker):
                 task=question.task.value,
                 path=question.path,
                 names=question.names,
-                profile=self._profile.value,
+                profile=self._profile,
                 context_tokens=self._recorder.abilities.context_tokens,
                 fitted=request.messages[-1].content != joined(question.sections),
                 prompt_tokens=sum(count(message.content) for message in request.messages),

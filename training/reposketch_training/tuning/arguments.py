@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig
-from trl import SFTConfig
+from trl.trainer.sft_config import SFTConfig
 
 from reposketch_shared.errors import BadInput
 from reposketch_training.tuning.recipe import Recipe

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import AsJson
-from reposketch_training.ending import ANY_ORDER, reporting
+from reposketch.cli.reporting import ANY_ORDER, reporting
 from reposketch_training.extras import needs_extra
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)

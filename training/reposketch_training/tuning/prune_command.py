@@ -9,8 +9,8 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import AsJson
+from reposketch.cli.reporting import ANY_ORDER, reporting
 from reposketch_shared.errors import BadInput
-from reposketch_training.ending import ANY_ORDER, reporting
 from reposketch_training.extras import needs_extra
 from reposketch_training.reports.tables import Table, print_table
 from reposketch_training.tuning.options import DataPath, Settings, whole_numbers

@@ -53,7 +53,7 @@ class Masks(TrainerCallback):
     """Keeps pruned weights at zero through training."""
 
     def __init__(self, model: PreTrainedModel) -> None:
-        head = model.get_output_embeddings()
+        head = model.get_output_embeddings()  # type: ignore[no-untyped-call]
         layers = (
             layer for layer in model.modules() if isinstance(layer, torch.nn.Linear) and layer is not head
         )

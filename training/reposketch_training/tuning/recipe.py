@@ -109,7 +109,7 @@ def _parsed(text: str, name: str) -> tuple[dict[str, object], Mapping[str, int]]
         ) from None
     except (yaml.YAMLError, ValueError) as error:
         raise BadInput(f"{name} is not YAML ({str(error).splitlines()[0]}): correct that.") from None
-    if not isinstance(fields, dict):
+    if not root or not isinstance(fields, dict):
         raise BadInput(f"{name} holds no fields: write one a line, as in `learning_rate: 5e-5`.")
     lines: dict[str, int] = {}
     for key, _ in root.value:

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import AsJson
-from reposketch_training.ending import ANY_ORDER, reporting
+from reposketch.cli.reporting import ANY_ORDER, reporting
 from reposketch_training.extras import needs_extra
 from reposketch_training.reports.tables import Table, print_table
 from reposketch_training.tuning.options import DataPath, Settings, whole_numbers

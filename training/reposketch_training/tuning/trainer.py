@@ -16,7 +16,8 @@ from transformers import (
     TrainerState,
     TrainingArguments,
 )
-from trl import SFTConfig, SFTTrainer
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import SFTTrainer
 
 from reposketch_shared.errors import RepoSketchError
 from reposketch_training.tuning.arguments import lora_config
@@ -73,7 +74,7 @@ class SketchTrainer(SFTTrainer):
     ) -> Any:
         """Without a GPU, TRL scores the prompt's tokens too, only to ignore them."""
         if not self.args.use_cpu:
-            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)  # type: ignore[no-untyped-call]
         targets = inputs["labels"][:, 1:]
         kept = (targets != IGNORED).any(dim=0).nonzero()[:, 0]
         logits = model(
@@ -88,7 +89,7 @@ class SketchTrainer(SFTTrainer):
         return total * self.accelerator.num_processes / num_items_in_batch
 
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
-        super()._save_checkpoint(model, trial)
+        super()._save_checkpoint(model, trial)  # type: ignore[no-untyped-call]
         self.accelerator.wait_for_everyone()
         if self.is_world_process_zero():
             Path(str(self.args.output_dir), f"checkpoint-{self.state.global_step}", WHOLE).touch()

@@ -6,8 +6,8 @@ device: cpu
 method: lora
 lora_rank: 32
 lora_alpha: 64
-max_tokens: 1280
-samples_per_repository: 3
+max_tokens: 1024
+samples_per_repository: 2
 repeat: {tree: 2}
 
 learning_rate: 6e-4
@@ -15,5 +15,5 @@ warmup_steps: 5
 epochs: 1
 batch_size: 1
 accumulation: 2
-save_steps: 10
+save_steps: 5
 validation_samples: 12
