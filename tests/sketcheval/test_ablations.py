@@ -66,7 +66,7 @@ async def test_without_imports_the_tree_has_no_notes(asked, profile):
 
 async def test_without_the_tree_format_parentheses_are_asked_for_read_and_shown(build):
     nested = f"(shop (__init__.py, cart.py [{NOTE}], prices.py))"
-    model = SeededModel(SHOP, {Task.TREE: [f"Here it is:\n```\n{nested}\n```"]})
+    model = SeededModel(SHOP)
     built = await build(model, Profile.PAPER, Ablation.NO_TREE_FORMAT)
     assert "nested parentheses" in model.prompts(Task.TREE)[0]
     assert all(nested in prompt and "──" not in prompt for prompt in model.prompts(Task.BODIES))

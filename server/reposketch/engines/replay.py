@@ -13,7 +13,8 @@ from reposketch_shared.code.sketches import DELIBERATE, with_placeholders
 from reposketch_shared.code.splice import under_header
 from reposketch_shared.conversation import Request, Task
 from reposketch_shared.errors import ModelUnusable
-from reposketch_shared.prompts.instructions import GO_ON
+from reposketch_shared.nested import format_nested
+from reposketch_shared.prompts.instructions import GO_ON, NESTED
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.replies import fenced_texts
 from reposketch_shared.tree import format_tree, project_imports
@@ -56,7 +57,8 @@ class ReplayModel:
         text = self._files.get(request.path, "")
         match request.task:
             case Task.TREE:
-                return fenced(format_tree({path: project_imports(self._files, path) for path in self._files}))
+                draw = format_nested if NESTED in _prompt(request) else format_tree
+                return fenced(draw({path: project_imports(self._files, path) for path in self._files}))
             case Task.REPOSITORY:
                 return "\n\n".join(f"{path}\n{fenced(text)}" for path, text in self._files.items())
             case Task.SKETCH:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from reposketch_shared.code.functions import PLACEHOLDER
 from reposketch_shared.code.sketches import DELIBERATE
 
+NESTED = "in nested parentheses and separated by commas, with each folder's name before its parentheses"
+
 
 def tree(*, notes: bool = True, nested: bool = False) -> str:
     form = (
-        "in nested parentheses and separated by commas, with each folder's name before its parentheses"
-        if nested
-        else "as the `tree` command draws them, starting with a line that holds only a dot"
+        NESTED if nested else "as the `tree` command draws them, starting with a line that holds only a dot"
     )
     place = "in square brackets" if nested else "behind a #"
     imports = f"After a Python file, put its imports from the project {place}, each ended by a semicolon. "
