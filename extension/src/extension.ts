@@ -8,6 +8,7 @@ import { registerEditorModels } from "./models/editorModels";
 import { Keys } from "./models/keys";
 import { Projects } from "./projects";
 import { Server } from "./server";
+import { registerStudy } from "./study/study";
 import { registerExamples } from "./views/examples";
 import { registerFolding } from "./views/folding";
 import { registerGraph } from "./views/graph";
@@ -34,6 +35,7 @@ export function activate(context: ExtensionContext): void {
   registerGraph(context, projects);
   registerWriting(context, server);
   registerFolding(context, server);
+  registerStudy(context, server, runner);
   void server.start({ asks: false });
 }
 

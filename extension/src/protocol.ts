@@ -2,7 +2,7 @@
 
 export type State =
   "verified" | "tested" | "checked statically" | "not checked" | "failing" | "to do" | "stale" | "dropped";
-export type Mark = "served" | "unserved" | "left out" | "heading";
+export type Mark = "served" | "unserved" | "left out" | "none";
 export type Trial = "untried" | "passed" | "failed" | "skipped";
 export type Action =
   | "tree"
@@ -31,6 +31,8 @@ export interface Notifications {
   "reposketch/chatText": ChatText;
   "reposketch/project": ProjectView;
   "reposketch/projectClosed": Root;
+  "reposketch/study/state": StudyState;
+  "reposketch/study/observed": Observed;
   "reposketch/cancel": Nothing;
   "reposketch/activity": Activity;
   "reposketch/writing": Writing;
@@ -128,6 +130,34 @@ export interface Work {
 export interface Root {
   root: string;
 }
+export interface StudyState {
+  phase: "off" | "recording" | "paused";
+  root: string;
+  participant: string;
+  project: string;
+  condition: string;
+  generation: boolean;
+  model: string;
+}
+export interface Observed {
+  signals: StudySignal[];
+  outputs: RunOutput[];
+}
+export interface StudySignal {
+  kind: "edit" | "activity" | "focus" | "blur";
+  ageMs: number;
+}
+/**
+ * A piece of what one of the person's runs has shown. The server reads it and does not keep it.
+ */
+export interface RunOutput {
+  run: string;
+  place: "terminal" | "task" | "debug";
+  command: string;
+  text: string;
+  stoppedAt: string;
+  isOver: boolean;
+}
 export interface Nothing {}
 export interface Activity {
   isBusy: boolean;
@@ -158,6 +188,15 @@ export interface Requests {
   "reposketch/describeModel": ModelName;
   "reposketch/chat": Chat;
   "reposketch/presets": Nothing;
+  "reposketch/study/read": StudyPath;
+  "reposketch/study/start": StudyStart;
+  "reposketch/study/reopen": Nothing;
+  "reposketch/study/pause": StudyPause;
+  "reposketch/study/end": StudyEnd;
+  "reposketch/study/dashboard": Nothing;
+  "reposketch/study/participants": Nothing;
+  "reposketch/study/export": StudyExport;
+  "reposketch/study/delete": Participant;
   "reposketch/run": Work;
 }
 export interface Endpoint {
@@ -176,11 +215,46 @@ export interface Turn {
   role: "system" | "user" | "assistant";
   content: string;
 }
+export interface StudyPath {
+  path: string;
+}
+export interface StudyStart {
+  root: string;
+  participant: string;
+  project: string;
+  studyFile: string;
+  condition: string;
+  consents: boolean;
+  confirmedEndpoint: string;
+}
+export interface StudyPause {
+  isPaused: boolean;
+}
+export interface StudyEnd {
+  completed: boolean;
+  survey: number | null;
+}
+export interface StudyExport {
+  code: string;
+  folder: string;
+}
+export interface Participant {
+  code: string;
+}
 export interface Results {
   "reposketch/key": Key;
   "reposketch/describeModel": EditorModelInfo;
   "reposketch/chat": ChatEnd;
   "reposketch/presets": Presets;
+  "reposketch/study/read": StudyView;
+  "reposketch/study/start": Nothing;
+  "reposketch/study/reopen": Nothing;
+  "reposketch/study/pause": Nothing;
+  "reposketch/study/end": Nothing;
+  "reposketch/study/dashboard": StudyPage;
+  "reposketch/study/participants": Participants;
+  "reposketch/study/export": StudyPath;
+  "reposketch/study/delete": Nothing;
   "reposketch/run": Outcome;
 }
 export interface Key {
@@ -200,6 +274,28 @@ export interface Preset {
   name: string;
   repository: string;
   isDefault: boolean;
+}
+export interface StudyView {
+  name: string;
+  projects: string[];
+  conditions: ConditionView[];
+  assignments: AssignmentView[];
+}
+export interface ConditionView {
+  name: string;
+  description: string;
+  endpoint: string;
+}
+export interface AssignmentView {
+  participant: string;
+  project: string;
+  condition: string;
+}
+export interface StudyPage {
+  html: string;
+}
+export interface Participants {
+  codes: string[];
 }
 export interface Outcome {
   ending: Ending;

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from reposketch.tracker.database import database_file
+from reposketch.tracker.place import database_file
 from reposketch.tracker.store import Store
 
 

@@ -65,11 +65,10 @@ def test_a_renamed_symbol_keeps_its_origin(project):
 
 
 def test_a_renamed_file_keeps_its_origins_however_the_rename_is_seen(project):
-    project.rename("a.py", "b.py")
-    project.change({"b.py": None, "c.py": GENERATED + WRITTEN}, PERSON)
+    assert project.change({"a.py": None, "c.py": GENERATED + WRITTEN}, PERSON) == set()
     project.change({"d.py": GENERATED + WRITTEN}, PERSON)
     project.change({"c.py": None}, PERSON)
-    assert (project.paths(), counts(project)) == ({"d.py"}, (SIZE, 6))
+    assert counts(project) == (SIZE, 6)
 
 
 def test_cut_and_paste_into_another_file(project):

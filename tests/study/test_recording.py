@@ -54,7 +54,6 @@ def test_a_whole_recording(store, tmp_path):
         clock.run(recorder, 3)
         recorder.signal("edit")
         recorder.changed({"shop/cart.py": CODE.replace("1", digit)})
-    recorder.renamed("shop", "store")
     recorder.raised(["ImportError"], "terminal")
     recorder.raised(["ImportError", "FileNotFoundError"], "check")
     recorder.pause()
@@ -62,7 +61,7 @@ def test_a_whole_recording(store, tmp_path):
     clock.run(recorder, 100)
     assert b"Secret" not in on_disk(store)
     recorder.resume()
-    log = recorder.end({"store/cart.py": CODE.replace("1", "3")}, completed=True, survey=4)
+    log = recorder.end({"shop/cart.py": CODE.replace("1", "3")}, completed=True, survey=4)
 
     expected = {"reading_seconds": 8, "writing_seconds": 3, "waiting_seconds": 20, "paused_seconds": 100}
     expected |= {"requests": 2, "accepted": 1, "rejected": 1, "edited_after": 1, "survey": 4}

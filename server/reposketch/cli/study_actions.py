@@ -11,9 +11,9 @@ from reposketch.project.workspace import DiskWorkspace
 from reposketch.tracker import export as tables
 from reposketch.tracker import report as page
 from reposketch.tracker import simulation
-from reposketch.tracker.database import database_file
 from reposketch.tracker.exchange import Loaded, load, write_log
 from reposketch.tracker.grades import add_stored_grades, enter_grade
+from reposketch.tracker.place import database_file
 from reposketch.tracker.recording import Recording, Statistics, tidy
 from reposketch.tracker.rules import Rules
 from reposketch.tracker.statistics import followed_files, project_statistics

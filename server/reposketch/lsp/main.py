@@ -2,15 +2,14 @@
 
 import gc
 
-from reposketch.lsp import commands, lenses, presets, syncing, tracing, tree_language
-from reposketch.lsp.projects import Projects
+from reposketch.lsp import commands, lenses, presets, study, syncing, tracing, tree_language
 from reposketch.lsp.runner import Runner
 from reposketch.lsp.server import Server
 
 
 def main() -> None:
     server = Server()
-    projects = Projects(server)
+    projects = study.ObservedProjects(server)
     runner = Runner(server, projects)
     scoped = [*tracing.features(server, projects), *tree_language.features(projects)]
     syncing.register_workspace(server, projects, scoped)
@@ -19,5 +18,6 @@ def main() -> None:
     lenses.register(server, projects)
     tracing.register(server, projects)
     presets.register(server)
+    study.register(server, projects)
     gc.freeze()  # A collection that walks the libraries' classes would hold up an answer.
     server.start_io()

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from reposketch.lsp.messages import Checked, Do, Writes
 from reposketch.lsp.observer import Observer
 from reposketch.lsp.projects import Projects
 from reposketch.lsp.server import Server
-from reposketch.tracker.database import database_file
+from reposketch.tracker.place import database_file
 from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.protocol import study as p
 from reposketch_shared.protocol.base import Message, Nothing
@@ -115,9 +115,20 @@ class StudyObserver(Observer):
         self._saving, self._last_problem = None, ""
 
 
-def register(server: Server, projects: Projects) -> None:
-    server.observer = study = StudyObserver(server)
-    projects.on_change.append(study.touched)
+class ObservedProjects(Projects):
+    """A study also hears of each change to a buffer or on disk."""
+
+    def __init__(self, server: Server) -> None:
+        super().__init__(server)
+        self.study = StudyObserver(server)
+
+    def changed(self, file: Path) -> None:
+        self.study.touched(file)
+        super().changed(file)
+
+
+def register(server: Server, projects: ObservedProjects) -> None:
+    server.observer = study = projects.study
 
     def buffers() -> dict[Path, str]:
         return {file: buffer.source for file, buffer in server.buffers.items()}

@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from reposketch.lsp.study_session import Session
-from reposketch.tracker.database import Deleted, database_file
+from reposketch.tracker.database import Deleted
 from reposketch.tracker.following import Follower
+from reposketch.tracker.place import database_file
 from reposketch.tracker.recorder import Recorder
 from reposketch.tracker.recording import Log
 from reposketch.tracker.rules import Rules
@@ -36,7 +37,9 @@ class Desk:
             p.ConditionView(name=name, description=condition.described(), endpoint=condition.endpoint or "")
             for name, condition in study.conditions.items()
         ]
-        given = [p.AssignmentView(participant=code, **one.model_dump()) for code, one in study.participants.items()]
+        given = [
+            p.AssignmentView(participant=code, **one.model_dump()) for code, one in study.participants.items()
+        ]
         return p.StudyView(name=study.name, projects=study.projects, conditions=conditions, assignments=given)
 
     def start(self, start: p.StudyStart, buffers: Buffers) -> None:
@@ -49,7 +52,9 @@ class Desk:
         if (enrolment.settings.endpoint or "") != start.confirmed_endpoint:
             raise BadInput("The study file's endpoint is not one that you confirmed: start again.")
         follower = Follower(Path(start.root), buffers)
-        self.session = Session(Recorder.start(self._store, enrolment, follower.root, follower.files), follower)
+        self.session = Session(
+            Recorder.start(self._store, enrolment, follower.root, follower.files), follower
+        )
 
     def reopen(self, roots: list[Path], buffers: Buffers) -> None:
         for root in roots:

@@ -40,7 +40,7 @@ class Session:
         follower.report = recorder.changed
         self._runs = Runs()
         self._request: int | None = None
-        self._author = PERSON
+        self._author = OTHER_BUILD
         self._has_written = False
         self._proposals: dict[str, int] = {}
         self._undoable: list[int] = []
@@ -52,7 +52,9 @@ class Session:
             phase="paused" if self.recorder.is_paused else "recording",
             root=str(self.follower.root),
             model=Path(settings.model).name if settings.model else settings.endpoint or "",
-            **self.recorder.log.recording.model_dump(include={"participant", "project", "condition", "generation"}),
+            **self.recorder.log.recording.model_dump(
+                include={"participant", "project", "condition", "generation"}
+            ),
         )
 
     def starting(self, asked: Do) -> Do:
@@ -63,7 +65,9 @@ class Session:
         if condition.model or condition.endpoint:
             named = {"model": condition.model or "", "endpoint": condition.endpoint or ""}
             settings = settings.model_copy(update={**named, "context_tokens": None, "steer": None})
-        asked = Do(work, settings, str(condition.profile or asked.profile), condition.sampling or asked.sampling)
+        asked = Do(
+            work, settings, str(condition.profile or asked.profile), condition.sampling or asked.sampling
+        )
         self.follower.settle()
         self.follower.is_building, self._has_written = True, False
         if layer := LAYERS.get(work.action):
@@ -72,6 +76,8 @@ class Session:
             self._request = self._author = self.recorder.asked(layer, model, asked.profile, asked.sampling)
         elif work.action is Action.ACCEPT:
             self._author = self._proposals.get(work.name, OTHER_BUILD)
+        elif work.action is Action.UNDO:
+            self._author = PERSON
         return asked
 
     def heard(self, work: Work, message: Writes | Checked) -> None:
@@ -95,7 +101,7 @@ class Session:
             self._decided(work)
         if self._has_written and self._author > PERSON:
             self._undoable.append(self._author)
-        self._request, self._author = None, PERSON
+        self._request, self._author = None, OTHER_BUILD
 
     def observed(self, batch: Observed, arrived: float) -> None:
         for signal in batch.signals:

@@ -8,8 +8,8 @@ from reposketch.tracker.recording import Tokens
 from reposketch.tracker.statistics import is_code
 from reposketch.tracker.tokens import Line, aligned, tokenised
 
-EARLIER, PERSON = -1, 0
-"""Any other origin is the number of a request."""
+OTHER_BUILD, EARLIER, PERSON = -2, -1, 0
+"""Any other origin is the number of a request. Another build is one run in a terminal, for instance."""
 UNDO_DEPTH = 300
 SHORTEST_PASTE = 5
 """Fewer tokens at once may have been typed, however familiar they look."""
@@ -42,9 +42,6 @@ class Authorship:
             authorship._keep(path, lines, PERSON)
         return authorship
 
-    def paths(self) -> set[str]:
-        return set(self._files)
-
     def marks(self, path: str) -> Marks:
         return [(line.mark, line.origins) for line in self._files.get(path, [])]
 
@@ -53,14 +50,9 @@ class Authorship:
         written, earlier = counts.pop(PERSON, 0), counts.pop(EARLIER, 0)
         return Tokens(generated=counts.total(), written=written, earlier=earlier)
 
-    def rename(self, old_path: str, new_path: str) -> None:
-        if old_path in self._files:
-            self._files[new_path] = self._files.pop(old_path)
-            self._versions[new_path] = self._versions.pop(old_path)
-
     def change(self, texts: Mapping[str, str | None], author: int) -> set[int]:
         """Takes the new texts of files that changed together. Gives the requests whose text was altered."""
-        before = self._origins(texts)
+        before, runs_before = Counter(self._origins(texts)), self._runs(texts)
         files = {path: tokenised(text or "") for path, text in texts.items()}
         hunks = [hunk for path, lines in files.items() for hunk in self._changed_lines(path, lines)]
         hunks = _without_moved_lines(hunks)
@@ -72,9 +64,8 @@ class Authorship:
             self._keep(path, lines, author)
             if texts[path] is None:
                 del self._files[path]
-        after = self._origins(texts)
-        shortened = Counter(before) - Counter(after)
-        split = (_runs(after) - _runs(before)).keys() & set(before)
+        shortened = before - Counter(self._origins(texts))
+        split = (self._runs(texts) - runs_before).keys() & before.keys()
         return {origin for origin in {*renamed, *shortened, *split} if origin and origin > PERSON}
 
     def _changed_lines(self, path: str, new: list[Line]) -> list[Hunk]:
@@ -111,13 +102,12 @@ class Authorship:
     def _origins(self, paths: Iterable[str]) -> list[int | None]:
         return [origin for path in paths for line in self._files.get(path, []) for origin in line.origins]
 
+    def _runs(self, paths: Iterable[str]) -> Counter[int | None]:
+        return Counter(origin for path in paths for origin, _ in groupby(self._origins([path])))
+
 
 def _version(lines: list[Line]) -> int:
     return hash(tuple(line.tokens for line in lines))
-
-
-def _runs(origins: list[int | None]) -> Counter[int | None]:
-    return Counter(origin for origin, _ in groupby(origins))
 
 
 def _without_moved_lines(hunks: list[Hunk]) -> list[Hunk]:

@@ -1,13 +1,11 @@
 """The tracker's SQLite file: where it is, its schema, and its transactions."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
 from pydantic import ValidationError
 
 from reposketch_shared.errors import BadInput
@@ -38,9 +36,8 @@ MIGRATIONS = [
 """Only ever appended to. The schema's version is the number that have been applied."""
 
 
-def database_file() -> Path:
-    folder = os.environ.get("REPOSKETCH_STUDY_FOLDER") or user_data_path("reposketch") / "study"
-    return Path(folder, "records.sqlite3")
+class Deleted(BadInput):
+    """Somebody has deleted the participant while they were being recorded."""
 
 
 class Database:
@@ -85,7 +82,7 @@ class Database:
         try:
             yield
         except sqlite3.IntegrityError:
-            raise BadInput("This recording has been deleted: start a new one.") from None
+            raise Deleted("This recording has been deleted: start a new one.") from None
         except (OSError, sqlite3.OperationalError) as error:
             raise BadInput(f"{self.file} cannot be used ({error}): fix that and try again.") from None
         except (sqlite3.DatabaseError, ValidationError):

@@ -12,14 +12,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 from reposketch.tracker import events as e
 from reposketch.tracker.authorship import EARLIER, PERSON, Authorship
 from reposketch.tracker.recording import Log, Recording
-from reposketch.tracker.statistics import is_followed, project_statistics
+from reposketch.tracker.statistics import project_statistics
 from reposketch.tracker.store import Store
 from reposketch.tracker.study_file import Condition, Enrolment
 from reposketch_shared.conversation import Sampling
 
-SAVE_SECONDS = 0.5
-TICK_MS = 900
-"""Just under two saves, so that a quiet second always has its tick."""
+TICK_MS = 600
+"""Just over the time between two saves, so that each quiet second gets one tick."""
 LOCAL_PATH = re.compile(r"(^|:)[/~.]|\\")
 
 Clock = Callable[[], float]
@@ -110,23 +109,11 @@ class Recorder:
 
     def changed(self, texts: Mapping[str, str | None], author: int = PERSON) -> None:
         """The new texts of files, with None for one that is gone."""
-        followed = {path: text for path, text in texts.items() if is_followed(path)}
-        altered = self._authorship.change(followed, author)
-        self._unsaved_paths |= followed.keys()
+        altered = self._authorship.change(texts, author)
+        self._unsaved_paths |= texts.keys()
         for request in sorted(altered - self._edited) if author == PERSON else ():
             self._edited.add(request)
             self.decided(request, "edited")
-
-    def renamed(self, old_path: str, new_path: str) -> None:
-        """A file or a folder."""
-        for path in self._authorship.paths():
-            if f"{path}/".startswith(f"{old_path}/"):
-                self._authorship.rename(path, moved := new_path + path.removeprefix(old_path))
-                self._unsaved_paths |= {path, moved}
-
-    def found(self, files: Files) -> None:
-        """All of the project as it is now. What is news in it is the person's."""
-        self.changed(dict.fromkeys(self._authorship.paths()) | dict(files))
 
     def save(self) -> None:
         if self._moment() - self._latest >= TICK_MS:
@@ -143,7 +130,6 @@ class Recorder:
         self._saved, self._unsaved_paths = len(self.log.events), set()
 
     def end(self, files: Files, *, completed: bool, survey: int | None) -> Log:
-        self.found(files)
         self.pause()
         statistics = project_statistics(files)
         ending = {"ended": True, "completed": completed, "survey": survey, "statistics": statistics}

@@ -15,12 +15,14 @@ SURVEY_ANSWERS = ("Extremely ineffective", "Ineffective", "Moderate", "Effective
 
 def tidy(label: str) -> str:
     """So that the same code, typed twice, is the same participant."""
-    return unicodedata.normalize("NFC", label).strip()
+    return " ".join(unicodedata.normalize("NFC", label).split())
 
 
 def _checked_label(text: str) -> str:
-    if not (0 < len(label := tidy(text)) <= LONGEST_LABEL and label.isprintable()):
-        raise ValueError(f"must be one line of 1 to {LONGEST_LABEL} characters")
+    if not 0 < len(label := tidy(text)) <= LONGEST_LABEL:
+        raise ValueError(f"must have 1 to {LONGEST_LABEL} characters")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in label):
+        raise ValueError("must have no control characters")
     return label
 
 

@@ -1,7 +1,7 @@
 """The report as one self-contained page, and a participant's part of it for the editor."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from typing import get_args
 
@@ -40,11 +40,13 @@ def report(loaded: Loaded, rules: Rules, references: Mapping[str, Statistics] = 
     )
 
 
-def dashboard(logs: Sequence[Log], state: str) -> str:
-    """The inside of a page's body, with its style, for the recordings of one trial."""
+def dashboard(log: Log, state: str) -> str:
+    """The inside of a page's body, with its style."""
     rules = Rules()
     return (
-        _templates().get_template("dashboard.html").render(trial=Trial(logs, rules), rules=rules, state=state)
+        _templates()
+        .get_template("dashboard.html")
+        .render(trial=Trial([log], rules), rules=rules, state=state)
     )
 
 

@@ -86,6 +86,26 @@ class Enrolment(_Settings):
     settings: Condition = Condition()
 
 
+def enrol(file: Path | None, participant: str, project: str, condition: str) -> Enrolment:
+    """With no study file, a person records their own work."""
+    try:
+        if not file:
+            return Enrolment(
+                study="My own work", participant=participant, project=project, condition="own settings"
+            )
+        study, chosen = read_study(file), Assignment(project=project, condition=condition)
+        if project not in study.projects or condition not in study.conditions:
+            raise BadInput(f"{file.name} has no project {project} with a condition {condition}.")
+        if study.participants and study.participants.get(participant) != chosen:
+            raise BadInput(f"{file.name} does not give {participant} this project and condition.")
+        settings = study.conditions[condition]
+        if settings.model and not settings.endpoint and (beside := file.parent / settings.model).exists():
+            settings = settings.model_copy(update={"model": str(beside)})
+        return Enrolment(study=study.name, participant=participant, settings=settings, **chosen.model_dump())
+    except ValidationError as error:
+        raise BadInput(f"The recording cannot start: {first_problem(error)}.") from None
+
+
 def read_study(file: Path) -> Study:
     try:
         if file.stat().st_size > MAX_BYTES:

@@ -93,4 +93,5 @@ def _requests(log: Log) -> list[Request]:
                 request.was_edited = True
             else:
                 request.outcome = event.decision
+            request.was_edited &= request.outcome != "rejected"  # Taking it back is not editing it.
     return list(requests.values())

@@ -1,0 +1,28 @@
+"""The person's runs that are going on, each with a reader of its output."""
+
+from reposketch.tracker.errors import DebugErrors, ErrorReader, source_of
+from reposketch.tracker.events import ErrorName, Source
+from reposketch_shared.protocol.study import RunOutput
+
+
+class Runs:
+    def __init__(self) -> None:
+        self._readers: dict[str, ErrorReader] = {}
+        self._debug_sessions: set[str] = set()
+        self._debugger = DebugErrors()
+        """It outlives its session, whose traceback may still be on its way through a terminal."""
+
+    def read(self, output: RunOutput) -> tuple[list[ErrorName], Source]:
+        if not (source := source_of(output.command, output.place)):
+            return [], output.place
+        if output.place == "debug":
+            if not self._debug_sessions:
+                self._debugger = DebugErrors()
+            self._debug_sessions.add(output.run)
+        if output.stopped_at:
+            return self._debugger.stopped(output.stopped_at, output.text), source
+        errors = self._readers.setdefault(output.run, ErrorReader()).feed(output.text)
+        if output.is_over:
+            errors += self._readers.pop(output.run).close()
+            self._debug_sessions.discard(output.run)
+        return self._debugger.printed(errors) if source == "debug" else errors, source
