@@ -1,7 +1,15 @@
 // Where VS Code needs more, or less, than the standard handling of LSP.
-import { CancellationTokenSource, EventEmitter, type TextDocument, Uri, workspace } from "vscode";
+import {
+  CancellationTokenSource,
+  type Command,
+  EventEmitter,
+  type TextDocument,
+  Uri,
+  workspace,
+} from "vscode";
 import { type Middleware, TextDocumentEdit } from "vscode-languageclient/node";
 import { execute } from "./editor";
+import { LOOKS } from "./states";
 
 const NEVER_CANCELLED = new CancellationTokenSource().token;
 const editing = new EventEmitter<{ document: TextDocument; texts: string[]; isOver: boolean }>();
@@ -11,6 +19,11 @@ export const onServerEdit = editing.event;
 export const middleware: Middleware = {
   executeCommand: (name, args, next) =>
     name === "reposketch.run" ? execute("work", ...args) : next(name, args),
+  async provideCodeLenses(document, token, next) {
+    const lenses = await next(document, token);
+    for (const { command } of lenses ?? []) if (command) command.title = withIcon(command);
+    return lenses;
+  },
   // Any answer would replace the editor's own folding. "Fold to Sketch" asks for the bodies itself.
   provideFoldingRanges: () => undefined,
   workspace: {
@@ -30,3 +43,11 @@ export const middleware: Middleware = {
     },
   },
 };
+
+/** Other editors would show an icon's name, so the server sends none. */
+function withIcon({ title, arguments: args }: Command): string {
+  const state = Object.entries(LOOKS).find(([name]) => title.toLowerCase().startsWith(name));
+  const goesOn = ["tree", "sketch", "fill", "build", "repair"].includes(args?.[0]?.action);
+  const icon = state?.[1].icon ?? (goesOn ? "play" : "");
+  return icon ? `$(${icon}) ${title}` : title;
+}

@@ -1,6 +1,5 @@
 // From the packaged .vsix in a clean profile to a checked repository, with the editor's (scripted) model.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe } from "node:test";
@@ -32,6 +31,7 @@ describe("the three layers, in VS Code", () => {
 
   step("a new project sets up the extension's own Python, with consent, outside the project", async () => {
     await code.showSideBar();
+    await code.page.locator(".part.sidebar .welcome-view-content .monaco-button").waitFor();
     await code.shoot("welcome");
     await code.command("RepoSketch: New Project");
     await code.pick("Library");
@@ -56,8 +56,9 @@ describe("the three layers, in VS Code", () => {
     await code.typeAtEndOf("── prices.py", "\nshop/receipt.py  # from shop.basket import total;");
     await code.editor.locator(".squiggly-warning").waitFor({ state: "attached" });
     await code.shoot("tree");
-    await code.page.keyboard.press("Control+z");
-    await code.typeAtEndOf("── prices.py", "\nshop/receipt.py  # from shop.cart import total;");
+    for (const _ of "basket import total;") await code.page.keyboard.press("Backspace");
+    await code.page.keyboard.insertText("cart import total;");
+    await code.editor.locator(".squiggly-warning").waitFor({ state: "detached" });
     await code.command("Format Document");
     await code.line("└── receipt.py").waitFor();
     await code.treeRow("receipt.py").waitFor();
@@ -73,10 +74,7 @@ describe("the three layers, in VS Code", () => {
   });
 
   step("an edited signature stands, text streams in, and typing meanwhile is kept", async () => {
-    await code.typeAtEndOf("def cheapest", "  # in cents");
-    await code.page.keyboard.press("Home");
-    for (const _ of "def cheapest(prices: list[int]") await code.page.keyboard.press("ArrowRight");
-    await code.page.keyboard.insertText(", fallback: int = 0");
+    await code.typeAfter(/def cheapest\([^)]*/, ", fallback: int = 0");
     model.isHolding = true;
     await code.lens("Fill File").click();
     await code.page.locator(".part.panel .view-line", { hasText: "return cents * (100 + rate)" }).waitFor();
@@ -103,13 +101,14 @@ describe("the three layers, in VS Code", () => {
   step("a failing example shows in Problems, the Testing view and the side bar", async () => {
     model.bodies.total = "def total(prices):\n    return sum(prices)";
     await code.treeRow("Fill Bodies").click();
-    await code.toast("2 of 3 README examples pass").or(code.toast("1 failing")).first().waitFor();
+    await code.toast("1 failing").waitFor();
     await code.treeRow(/total\s*failing/).waitFor();
     await code.treeRow("README.md").click();
     await code.command("View: Focus Problems");
     await code.page.locator(".markers-panel .monaco-list-row", { hasText: "600" }).first().waitFor();
     await code.showSideBar("Testing");
-    await code.treeRow("README examples").waitFor();
+    await code.treeRow("README examples").locator(".monaco-tl-twistie").click();
+    await code.treeRow("total([100, 400])").locator(".codicon-testing-failed-icon").waitFor();
     await code.shoot("failing");
     await code.showSideBar();
   });
@@ -122,7 +121,7 @@ describe("the three layers, in VS Code", () => {
     await eventually(() => assert.match(onDisk("shop/cart.py"), /with_tax\(sum\(prices\)\)/));
     await code.command("View: Toggle Panel Visibility");
     const hover = async () => {
-      await code.line("def total").click({ position: { x: 50, y: 6 } });
+      await code.line("def total").click({ position: { x: 50, y: 6 }, force: true });
       await code.command("Show or Focus Hover");
       await code.page.locator(".monaco-hover", { hasText: "total([100, 400])" }).waitFor();
     };
@@ -144,15 +143,14 @@ describe("the three layers, in VS Code", () => {
     assert.equal(onDisk("shop/cart.py"), was);
   });
 
-  step("Cancel hangs up on the model", async () => {
+  step("Cancel ends the work while the model is still writing", async () => {
     model.isHolding = true;
     await code.lens("Regenerate").click();
-    const { response } = await eventually(() => model.held[0] ?? assert.fail("no request yet"));
-    const hungUp = once(response, "close");
-    await code.press("Regenerating", "Cancel");
-    await hungUp;
-    await code.toast("Regenerating").waitFor({ state: "detached" });
+    await eventually(() => assert.equal(model.held.length, 1));
+    await code.press("Writing total", "Cancel");
+    await code.page.locator(".statusbar", { hasText: "Cancelled. Finished work is kept." }).waitFor();
     model.release();
+    assert.ok(!existsSync(join(vscode.home, PROJECT, ".reposketch/proposals.json")));
   });
 
   step("an accepted diff is written", async () => {
@@ -174,5 +172,8 @@ describe("the three layers, in VS Code", () => {
     await code.line("The lowest of the prices").waitFor();
     await code.treeRow("README.md").click();
     await code.shoot("marks");
+    await code.command("RepoSketch: Get Started");
+    await code.page.getByText("Build it layer by layer").click();
+    await code.shoot("walkthrough");
   });
 });

@@ -2,11 +2,13 @@
 import { it } from "node:test";
 import type { Workbench } from "./workbench";
 
+const LONGEST_STEP_MS = 900_000;
+
 /** A failure leaves a picture of the window in dist/failure.png. */
 export function stepsIn(workbench: () => Workbench): (name: string, body: () => Promise<void>) => void {
   let hasFailed = false;
   return (name, body) =>
-    it(name, async () => {
+    it(name, { timeout: LONGEST_STEP_MS }, async () => {
       if (hasFailed) throw new Error("An earlier step failed.");
       try {
         await body();

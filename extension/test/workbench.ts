@@ -1,4 +1,5 @@
 // What a person does in VS Code's window. With SCREENSHOTS set to a folder, `shoot` saves both themes there.
+import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
@@ -79,8 +80,22 @@ export class Workbench {
   }
 
   async typeAtEndOf(line: string, text: string): Promise<void> {
-    await this.line(line).click({ position: { x: 4, y: 6 } });
+    await this.line(line).click({ position: { x: 4, y: 6 }, force: true });
     await this.page.keyboard.press("End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** The pattern matches from the start of a line. */
+  async typeAfter(start: RegExp, text: string): Promise<void> {
+    const lines = this.editor.locator(".view-line");
+    const found = await eventually(async () => {
+      const texts = (await lines.allInnerTexts()).map((line) => line.replaceAll("\u00a0", " "));
+      return start.exec(texts.join("\n"))?.[0] ?? assert.fail(`No line has ${start}`);
+    });
+    await this.line(found).click({ position: { x: 4, y: 6 }, force: true });
+    await this.page.keyboard.press("End");
+    await this.page.keyboard.press("Home");
+    for (const _ of found) await this.page.keyboard.press("ArrowRight");
     await this.page.keyboard.insertText(text);
   }
 
@@ -88,6 +103,7 @@ export class Workbench {
   async shoot(name: string, prepare?: () => Promise<unknown>): Promise<void> {
     const folder = process.env.SCREENSHOTS;
     for (const theme of folder ? ["first", "second"] : []) {
+      await this.page.mouse.move(20, 560);
       await prepare?.();
       await setTimeout(1200);
       const isDark = await this.page.locator(".monaco-workbench.vs-dark").count();

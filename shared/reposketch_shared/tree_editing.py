@@ -71,9 +71,11 @@ def tidied(text: str) -> str:
     drawn, above = drawing.splitlines(), dict[int, list[str]]()
     paths, comments = {entry.line: entry.path for entry in listed}, list[str]()
     for number, line in enumerate(lines):
+        if 0 not in above and COMMENT.sub("", line).strip():
+            above[0], comments = comments, []
         if path := paths.get(number):
             drawn[placed[path]] += f"  # {notes[path]}" if notes[path] else ""
-            above[placed[path] if number > listed[0].line else 0], comments = comments, []
+            above[placed[path]], comments = comments, []
         elif found := COMMENT.search(line):
             comments.append(found[1].rstrip())
     tidy = "".join(f"{row}\n" for n, line in enumerate(drawn) for row in [*above.get(n, []), line])

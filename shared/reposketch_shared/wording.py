@@ -1,17 +1,21 @@
 """Words that every front end needs."""
 
+from collections.abc import Sequence
+
 from reposketch_shared.conversation import Task
 
-DOING = {
-    Task.TREE: "Tree",
-    Task.SKETCH: "Sketch",
-    Task.SIGNATURE: "Sketch",
-    Task.BODIES: "Body",
-    Task.RESOURCE: "File",
-    Task.REPAIR: "Repair",
-    Task.TESTS: "Tests",
-    Task.REPOSITORY: "Files",
+VERBS = {
+    Task.TREE: "Listing the files",
+    Task.SKETCH: "Sketching",
+    Task.SIGNATURE: "Sketching",
+    Task.REPAIR: "Repairing",
+    Task.TESTS: "Writing tests",
 }
+
+
+def doing(task: Task, path: str, names: Sequence[str]) -> str:
+    subject = " in ".join(filter(None, [", ".join(names), path])) if task is not Task.TESTS else ""
+    return f"{VERBS.get(task, 'Writing')} {subject}".strip()
 
 
 def counted(number: int, noun: str) -> str:

@@ -83,10 +83,10 @@ async def test_a_real_engine_is_started_again_stopped_by_cancel_and_outlived_by_
 
 
 async def test_the_editors_model_is_asked_again_after_a_reply_that_was_cut_off(sketched):
-    replies = [python(CART).removesuffix("\n```").rpartition("\n")[0] + "\n        return 1", python(CART)]
+    reply = in_turn("```python\n" + CART.replace("with_tax(sum(self.prices))\n", "with_tax"), python(CART))
 
     def chat(params):
-        editor.client.protocol.notify("reposketch/chatText", {"id": params["id"], "text": replies.pop(0)})
+        editor.client.protocol.notify("reposketch/chatText", {"id": params["id"], "text": reply(params)})
         return {"wasCutOff": False}
 
     async with editor_for(sketched, model="editor:vendor/id", runChecks=False) as editor:

@@ -43,7 +43,9 @@ async def test_the_sketch_is_a_language(built):
         scoped = {r.method: r.register_options.get("documentSelector") for r in editor.registrations}
         assert scoped[types.TEXT_DOCUMENT_FORMATTING] == [{"scheme": "file", "pattern": "**/repo.sketch"}]
 
-        editor.replace(TREE_PATH, ".\n", ".\nshop/😋.py  # import shop.nothing; from shop.cart import \n")
+        editor.replace(
+            TREE_PATH, "prices.py\n", "prices.py\nshop/😋.py  # import shop.nothing; from shop.cart import \n"
+        )
         (problem,) = await eventually(lambda: editor.problems(TREE_PATH))
         assert problem.range.end == editor.at(TREE_PATH, "shop.nothing")[1]
 

@@ -19,6 +19,8 @@ export function work(root: string, action: Action, more: Partial<Work> = {}): Wo
 }
 
 export class Runner {
+  /** A study's condition can take the choice of model out of the user's hands. */
+  isModelGiven = (): boolean => false;
   private onActivity: ((activity: Activity) => void) | undefined;
 
   constructor(
@@ -62,7 +64,7 @@ export class Runner {
   /** The first time, the user chooses: the default is a download of gigabytes. */
   private async hasModelFor(action: Action): Promise<boolean> {
     const { model, endpoint } = settings();
-    if (model || endpoint || NEEDS_NO_MODEL.includes(action)) return true;
+    if (model || endpoint || this.isModelGiven() || NEEDS_NO_MODEL.includes(action)) return true;
     return (await execute("chooseModel")) === true;
   }
 
@@ -97,7 +99,7 @@ function reporter(bar: Progress<{ message: string; increment?: number }>): (acti
     const increment = Math.max(0, (percent ?? 0) - shown);
     shown += increment;
     bar.report({
-      message: asText(step ? `${title}: ${step}` : `${title}…`),
+      message: asText(step || `${title}…`),
       increment: increment || undefined,
     });
   };

@@ -86,7 +86,8 @@ function fileRow(root: string, name: string, file: FileView, isSmall: boolean): 
     ...parent(`${uriOf(root, path)} ${functions.length > 0}`, name, functions, isSmall),
     description: file.reason || (isSmall ? "" : tally(file.functions.map((each) => each.state))),
     tooltip: `${path}: ${file.reason || state}`,
-    iconPath: iconOf(state),
+    iconPath:
+      state === "checked statically" && !functions.length ? new ThemeIcon("file-code") : iconOf(state),
     command: showing(root, exists ? path : SKETCH),
     work: work(root, action, { path }),
     contextValue: action === "regenerate" ? "written" : "unwritten",

@@ -18,7 +18,7 @@ export function registerSideBar(context: ExtensionContext, projects: Projects): 
     );
     const failing = states.filter((state) => state === "failing").length;
     const waiting = projects.all.flatMap((project) => project.proposals).length;
-    view.message = projects.all.some((project) => project.hasSketch) ? tally(states) : "";
+    view.message = tally(states) || undefined; // Even an empty one would hide the welcome text.
     view.badge = { value: failing + waiting, tooltip: `${failing} failing, ${waiting} to review` };
   });
 }

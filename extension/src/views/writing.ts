@@ -15,7 +15,7 @@ export function registerWriting(context: ExtensionContext, server: Server): void
   let isFirst = true;
 
   function showLatestLine({ root, path }: Place, line: number): void {
-    const contentText = `✎ ${reply.trimEnd().split("\n").at(-1)?.trim().slice(-70) ?? ""}`;
+    const contentText = `✎ ${withoutFences(reply).trimEnd().split("\n").at(-1)?.trim().slice(-70) ?? ""}`;
     for (const editor of window.visibleTextEditors) {
       const { uri, lineCount } = editor.document;
       const isThere = line > 0 && line <= lineCount && uri.toString() === uriOf(root, path).toString();
@@ -34,11 +34,17 @@ export function registerWriting(context: ExtensionContext, server: Server): void
       panel.appendLine(`# ── ${heading} ──`);
       [reply, isFirst] = ["", false];
     }
+    const shown = withoutFences(reply).length;
     reply += text;
-    panel.append(isOver ? `${text}\n\n` : text);
+    panel.append(withoutFences(reply).slice(shown) + (isOver ? "\n\n" : ""));
     showLatestLine(place, isOver ? 0 : place.line);
   });
   server.onPhase(() => showLatestLine({ root: "", path: "", name: "", line: 0 }, 0));
   command(context, "showWriting", () => panel.show(true));
   context.subscriptions.push(panel, ghost);
+}
+
+/** A line that starts with a backtick is held back until it is clear that it is no fence. */
+function withoutFences(reply: string): string {
+  return reply.replace(/(?<=^|\n)(```.*\n?|`{1,2}$)/g, "");
 }

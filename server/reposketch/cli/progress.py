@@ -9,7 +9,7 @@ from rich.table import Column
 
 from reposketch.cli.run import printable
 from reposketch_shared import events
-from reposketch_shared.wording import DOING, counted
+from reposketch_shared.wording import counted, doing
 
 REFRESHES_A_SECOND = 2
 """The model needs every core."""
@@ -46,9 +46,7 @@ class View:
         match event:
             case events.Asking(task, path, names):
                 self.progress.start_task(self._task)
-                self.progress.update(
-                    self._task, description=printable(f"{DOING[task]} {path} {', '.join(names)}")
-                )
+                self.progress.update(self._task, description=printable(doing(task, path, names)))
                 if self._console.is_terminal:  # Not before, as a download draws a bar of its own.
                     self.progress.start()
             case events.TextArrived():

@@ -61,7 +61,8 @@ def register(server: Server, projects: Projects) -> None:
     def actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         line = params.range.start.line + 1
         here = [c for c in choices(params.text_document.uri) if line in c.lines and isinstance(c.work, Work)]
-        return [_action(choice) for choice in here]
+        # VS Code always shows lenses, so a light bulb at the top of every file would only be noise.
+        return [_action(c) for c in here if not (server.is_extension and c.has_lens and c.lines == _line(1))]
 
 
 def _action(choice: Choice) -> types.CodeAction:

@@ -13,7 +13,7 @@ from reposketch.lsp.messages import ReplyBegan, ReplyEnded, ReplyGrew
 from reposketch.lsp.server import Server
 from reposketch_shared import events
 from reposketch_shared.protocol.work import ACTIVITY, WRITING, Action, Activity, Place, Work, Writing
-from reposketch_shared.wording import DOING
+from reposketch_shared.wording import doing
 
 REPORT_SECONDS = 0.1
 TITLES = {
@@ -36,7 +36,15 @@ TITLES = {
 @dataclass
 class Reply:
     unsent: Writing
+    names: tuple[str, ...]
+    text: str = ""
     pieces: int = 0
+
+    @property
+    def latest_name(self) -> str:
+        """Of the function that is being written."""
+        starts = {name: self.text.rfind(f"def {name.rpartition('.')[2]}(") for name in self.names}
+        return max(starts, key=starts.__getitem__, default="")
 
 
 class Progress:
@@ -77,15 +85,17 @@ class Progress:
         activity = self._activity
         match message:
             case ReplyBegan(number, model, task, path, names, prefix):
-                activity.model, activity.step = model, f"{DOING[task]} {path} {', '.join(names)}".strip()
-                place = self._place(path, names[0] if names else "")
-                self._replies[number] = Reply(Writing(place=place, heading=activity.step, text=prefix))
+                activity.model, activity.step = model, doing(task, path, names)
+                place = Place(root=self._root, path=path)
+                self._replies[number] = Reply(Writing(place=place, heading=activity.step, text=prefix), names)
             case ReplyGrew(number, text) if number in self._replies:
                 self._replies[number].unsent.text += text
+                self._replies[number].text += text
                 self._replies[number].pieces += 1
                 activity.output_tokens += 1
             case ReplyEnded(number, usage) if number in self._replies:
                 self._replies[number].unsent.is_over = True
+                activity.step = ""
                 activity.prompt_tokens += usage.prompt_tokens
                 if usage.model_calls:
                     activity.output_tokens += usage.output_tokens - self._replies[number].pieces
@@ -132,6 +142,7 @@ class Progress:
         for number, reply in list(self._replies.items()):
             piece, reply.unsent = reply.unsent, Writing(place=reply.unsent.place)
             if piece.heading or piece.text or piece.is_over:
+                piece.place = self._place(piece.place.path, reply.latest_name)
                 self._server.tell(WRITING, piece)
             if not piece.is_over:
                 return

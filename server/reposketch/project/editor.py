@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-from reposketch.project.workspace import DiskWorkspace, Document
+from reposketch.project.workspace import OWN_FOLDER, DiskWorkspace, Document
 from reposketch_shared.code.units import digest
 from reposketch_shared.errors import BadInput
+from reposketch_shared.tree import TREE_PATH
 
 RELOAD_SECONDS = 2
 
@@ -61,15 +62,15 @@ class EditorWorkspace(DiskWorkspace):
     async def read(self, path: str) -> Document | None:
         """The tab of a deleted file does not bring it back."""
         stored = await super().read(path)
-        text = await self._buffers.text(self._shown_root / path) if stored else None
+        text = await self._buffer(path) if stored else None
         return stored if text is None else Document(text, digest(text))
 
     async def apply(self, path: str, text: str | None, version: str | None) -> bool:
         file, stored = self._shown_root / path, await super().read(path)
-        old = await self._buffers.text(file) if stored else None
+        old = await self._buffer(path) if stored else None
         if not stored or old is None:
             is_written = await super().apply(path, text, version)
-            if is_written and text is not None:
+            if is_written and text is not None and not is_record(path):
                 self._buffers.expect(file, text)
             return is_written
         if digest(old) != version:
@@ -83,8 +84,16 @@ class EditorWorkspace(DiskWorkspace):
         await self._require_saved(old_path)
         return await super().move(old_path, new_path)
 
+    async def _buffer(self, path: str) -> str | None:
+        """Our own records always go to the disk, even while someone is looking at them."""
+        return None if is_record(path) else await self._buffers.text(self._shown_root / path)
+
     async def _require_saved(self, path: str) -> None:
-        text = await self._buffers.text(self._shown_root / path)
+        text = await self._buffer(path)
         stored = None if text is None else await super().read(path)
         if text is not None and stored and text.splitlines() != stored.text.splitlines():
             raise BadInput(f"{path} is to be moved or removed, and has unsaved changes: save it first.")
+
+
+def is_record(path: str) -> bool:
+    return path.startswith(OWN_FOLDER) and path != TREE_PATH

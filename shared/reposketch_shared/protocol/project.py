@@ -35,7 +35,8 @@ class Mark(StrEnum):
     SERVED = "served"
     UNSERVED = "unserved"
     LEFT_OUT = "left out"
-    HEADING = "heading"
+    NONE = "none"
+    """A heading, or the sentence under the title."""
 
 
 class PassageView(Message):

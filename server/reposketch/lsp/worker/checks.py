@@ -75,7 +75,7 @@ def _problems(report: Report, files: Mapping[str, str], readme: str) -> Iterator
         yield problem((finding.path, finding.line), finding.problem, finding.message)
     for run in report.runs:
         if run.outcome is Outcome.FAILED:
-            message = run.detail if run.example else f"{run.name}: {run.detail}"
+            message = f"{run.example.source.splitlines()[0] if run.example else run.name}: {run.detail}"
             yield problem(_place(run, files, readme), f"failing {run.trial}", message)
         elif run.outcome is Outcome.NOT_RUN and run.example:
             yield problem((readme, run.example.line), "not run", f"Not run: {run.detail}", is_error=False)

@@ -9,10 +9,8 @@ from typing import IO, TYPE_CHECKING
 from reposketch.lsp.channel import Channel
 from reposketch.lsp.messages import BufferChanged, Do, EditBuffer, Look, Writes
 from reposketch.lsp.worker.viewer import Viewer
-from reposketch.project.editor import EditorWorkspace, OpenBuffers
-from reposketch.project.workspace import OWN_FOLDER
+from reposketch.project.editor import EditorWorkspace, OpenBuffers, is_record
 from reposketch_shared.protocol.models import ChatText
-from reposketch_shared.tree import TREE_PATH
 
 if TYPE_CHECKING:
     from reposketch.lsp.worker.doer import Doer
@@ -58,7 +56,7 @@ class TellingWorkspace(EditorWorkspace):
         self._channel = channel
 
     async def apply(self, path: str, text: str | None, version: str | None) -> bool:
-        if path == TREE_PATH or not path.startswith(OWN_FOLDER):
+        if not is_record(path):
             current = await self.read(path)
             self._channel.tell(Writes(path, current.text if current else None, text))
         return await super().apply(path, text, version)

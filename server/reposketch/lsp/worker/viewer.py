@@ -121,9 +121,10 @@ def _files(
 
 def _passages(requirements: Requirements, found: Status) -> Iterator[views.PassageView]:
     unserved = {passage.line: passage for passage in found.unserved}
-    for block in requirements.readme.blocks:
-        is_heading = block.kind in (Kind.HEADING, Kind.TABLE_HEAD)
-        mark = Mark.HEADING if is_heading else Mark.UNSERVED if block.line in unserved else Mark.SERVED
+    for block in (blocks := requirements.readme.blocks):
+        mark = Mark.UNSERVED if block.line in unserved else Mark.SERVED
+        is_tagline = block is blocks[:2][-1] and mark is Mark.UNSERVED and blocks[0].kind is Kind.HEADING
+        mark = Mark.NONE if is_tagline or block.kind in (Kind.HEADING, Kind.TABLE_HEAD) else mark
         is_new = block.line in unserved and unserved[block.line].is_new
         yield views.PassageView(line=block.line, mark=mark, text=block.text, is_new=is_new)
     for part in requirements.readme.left_out:
