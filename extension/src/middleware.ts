@@ -49,5 +49,5 @@ function withIcon({ title, arguments: args }: Command): string {
   const state = Object.entries(LOOKS).find(([name]) => title.toLowerCase().startsWith(name));
   const goesOn = ["tree", "sketch", "fill", "build", "repair"].includes(args?.[0]?.action);
   const icon = state?.[1].icon ?? (goesOn ? "play" : "");
-  return icon ? `$(${icon}) ${title}` : title;
+  return icon ? `$(${icon})\u00a0${title}` : title;
 }

@@ -109,6 +109,8 @@ describe("the three layers, in VS Code", () => {
     await code.showSideBar("Testing");
     await code.treeRow("README examples").locator(".monaco-tl-twistie").click();
     await code.treeRow("total([100, 400])").locator(".codicon-testing-failed-icon").waitFor();
+    await code.line("Adds up").click({ force: true });
+    await code.lens("Repair").waitFor();
     await code.shoot("failing");
     await code.showSideBar();
   });

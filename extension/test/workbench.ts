@@ -105,6 +105,7 @@ export class Workbench {
     for (const theme of folder ? ["first", "second"] : []) {
       await this.page.mouse.move(20, 560);
       await prepare?.();
+      await this.page.mouse.move(20, 560);
       await setTimeout(1200);
       const isDark = await this.page.locator(".monaco-workbench.vs-dark").count();
       await this.page.screenshot({ path: join(folder ?? theme, `${name}-${isDark ? "dark" : "light"}.png`) });

@@ -41,7 +41,7 @@ async def test_the_flow_pauses_after_each_layer_and_names_the_next(folder, repla
         outcome = await editor.run("build")
         assert (outcome.ending, outcome.next) == ("done", None)
         assert set(states(editor).values()) == {"verified"}
-        assert [example.trial for example in editor.view.examples] == ["passed", "passed"]
+        assert [example.trial for example in editor.view.examples] == ["passed"] * 7
         assert "math.floor" in "".join(piece["text"] for piece in editor.heard["reposketch/writing"])
         assert editor.heard["reposketch/activity"][-1]["outputTokens"] > 0
 

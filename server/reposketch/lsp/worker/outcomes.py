@@ -82,7 +82,7 @@ def _checked(work: Work, result: Result) -> Outcome:
     sentences = [f"{result.examples_passed} of {result.examples} README examples pass."] * bool(
         result.examples
     )
-    sentences += [f"Functions: {tally}."] * bool(tally)
+    sentences += [f"{tally}."] * bool(tally)
     is_failing = bool(result.failures) and not counts[State.FAILING]
     sentences += [f"{counted(len(result.failures), 'check')} failed."] * is_failing
     sentences += [f"Not run: {reason}." for reason in result.not_run[:1]]

@@ -20,7 +20,7 @@ from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.order import import_graph, without_cycles
 from reposketch_shared.paths import PACKAGING_FILES
 from reposketch_shared.protocol import project as views
-from reposketch_shared.protocol.project import Mark, ProjectView, Trial
+from reposketch_shared.protocol.project import Mark, ProjectView
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.example import ExampleKind
 from reposketch_shared.requirements import Requirements, read_requirements
@@ -132,7 +132,6 @@ def _passages(requirements: Requirements, found: Status) -> Iterator[views.Passa
 
 
 def _examples(requirements: Requirements, checks: Checks) -> Iterator[views.ExampleView]:
-    """A step that only prepares the next is shown when it fails."""
     sections = {block.id: block.section for block in requirements.readme.blocks}
     examples = list(requirements.examples)
     for key, example in zip(example_keys(examples), examples, strict=True):
@@ -142,9 +141,7 @@ def _examples(requirements: Requirements, checks: Checks) -> Iterator[views.Exam
         )
         if run := checks.examples.get(key):
             view.trial, view.got, view.detail = run.trial, run.got, run.detail
-        is_claim = example.expected is not None or example.kind is ExampleKind.COMMAND
-        is_claim = is_claim or re.search(r"\b(assert|test_)", example.source) is not None
-        if (is_claim and example.kind is not ExampleKind.FILE) or view.trial is Trial.FAILED:
+        if example.kind is not ExampleKind.FILE or run:
             yield view
 
 
