@@ -33,6 +33,7 @@ def verdicts(report, trial):
         ("import tea_rates", ("not run", "needs tea-rates")),
         (TRIED + "raise", ("not run", "needs tea-rates")),
         (TRIED + "raise ImportError('Install it')", ("not run", "needs tea-rates")),
+        ("import sys\nif sys.version_info < (4,):\n    import tea_rates", ("not run", "needs tea-rates")),
         ("name = input()", ("passed", "it waits for input from the keyboard")),
         ("if __name__ == '__main__':\n    1 / 0", ("passed", "")),
     ],

@@ -76,17 +76,17 @@ class Excuses:
         }
         is_examples_own = not seen.error_at and module in shown - own and bool(shown & own)
         if is_absent and (
-            module in self._missing_libraries or is_examples_own or self._is_tried(module, seen)
+            module in self._missing_libraries or is_examples_own or self._is_guarded(module, seen)
         ):
             return f"needs {distribution_of(module)}"
         return ""
 
-    def _is_tried(self, module: str, seen: Observation) -> bool:
-        """A library that is imported under `try` is not counted as missing, but may be given up on."""
+    def _is_guarded(self, module: str, seen: Observation) -> bool:
+        """A library that is imported under a guard is not counted as missing, but may be needed here."""
         path = seen.error_at[0] if seen.error_at else ""
         is_foreign = module not in own_names(self._snapshot.files) or path.endswith(f"/{module}.py")
-        tried = rf"try:\s+(import|from) {re.escape(module)}\b"
-        return is_foreign and bool(re.search(tried, self._snapshot.files.get(path, "")))
+        indented = rf"(?m)^ +(import|from) {re.escape(module)}\b"
+        return is_foreign and bool(re.search(indented, self._snapshot.files.get(path, "")))
 
     def _is_promised(self, name: str) -> bool:
         mention = re.compile(rf"`(?:[\w.]+\.)?{re.escape(name)}" + (r"[(`]" if name[:1].isupper() else r"\("))

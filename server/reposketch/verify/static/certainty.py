@@ -126,7 +126,8 @@ def _is_undocumented(finding: Finding) -> bool:
     """The standard library has names that its type stubs leave out."""
     module = re.findall(r"`([^`]+)`", finding.message)[0]
     is_standard = module.partition(".")[0] in sys.stdlib_module_names
-    if is_standard and (finding.subject.startswith("_") or module in WINDOWS_ONLY):
+    is_private = finding.subject.startswith("_") and (is_standard or module == "typing_extensions")
+    if is_private or module in WINDOWS_ONLY:
         return True
     sources = Path(sysconfig.get_path("stdlib")).glob(f"{module.replace('.', '/')}.py") if is_standard else ()
     return any(
