@@ -1,8 +1,11 @@
 """READMEs that name no functions, so that a small model has to design the code."""
 
+import runpy
+
 import pytest
 
 from building import cut_off
+from rebuilding import without_pylint
 from reposketch.engines.launch import ModelChoice, open_model
 from reposketch.engines.model import Reply, Usage
 from reposketch_shared.code.functions import functions
@@ -161,12 +164,29 @@ def test_a_body_is_told_of_the_functions_below_it():
     assert "#   play(self)\n" in opening(source, "Board.clear").context
 
 
+async def test_what_a_body_counts_on_is_added_to_the_sketch(tmp_path):
+    class Writer(Sketcher):
+        async def complete(self, request, listener=None):
+            if request.names == ("SIZE",):
+                return Reply(" 15\n", True, Usage(1))
+            writer = SmallModel if request.names else Sketcher
+            return await writer.complete(self, request, listener)
+
+    model = Writer(board=BOARD)
+    model.bodies = {"clear": ["row = 2\nreturn self.cells(row, 3)"], "cells": ["return row * value2 * SIZE"]}
+    with without_pylint():
+        done = await built(tmp_path, "A game, in `board.py`.", model)
+    assert (done.result.exit_status, done.repairs) == (0, ["added Board.cells", "added SIZE"])
+    assert model.asked == ["clear", "cells"]
+    assert runpy.run_path(tmp_path / "board.py")["Board"]().clear() == 90
+
+
 async def test_llama_cpp_takes_the_grammars():
     announced = []
     async with open_model(ModelChoice(model="smollm2-135m"), announced.append) as model:
         for grammar in (
             grammars.paths("", 1),
-            grammars.paths("kit/", 2),
+            grammars.VALUE,
             grammars.sketch(["board"], ["flask"]),
         ):
             await model.complete(Request(Task.SKETCH, (Message("user", "Code."),), 2, grammar=grammar))

@@ -75,6 +75,13 @@ def opening(source: str, name: str, *, with_siblings: bool = True) -> Opening:
     return Opening(context, _header(lines, target), indent)
 
 
+def up_to_end_of(source: str, name: str) -> str:
+    """The file as `opening` shows it, and then the function's body."""
+    function = functions(source)[name]
+    lines = source.replace("\r\n", "\n").split("\n")[function.first_line - 1 : function.last_line]
+    return OPENING_FENCE + opening(source, name).context + "\n".join(lines)
+
+
 def _contents(found: Collection[Function]) -> list[str]:
     """A small model invents the functions that it cannot see, such as those further down."""
     calls = [f"#   {f.name.partition('#')[0]}({', '.join(parameter_names(f.node))})" for f in found]

@@ -5,6 +5,11 @@ import sys
 from collections.abc import Iterable, Sequence
 
 SPARE_PATHS = 3
+VALUE = r"""
+root ::= " " (simple | "(" simple (", " simple){1,3} ")" | "[]" | "{}") "\n"
+simple ::= "-"? [0-9]{1,9} ("." [0-9]{1,6})? | "\"" [^\n"\\]{0,60} "\"" | "'" [^\n'\\]{0,60} "'" | word
+word ::= "True" | "False" | "None"
+"""
 
 # Any file of imports, assignments, classes and functions, with one line for each statement and no bodies.
 # The counts end the lists that a small model would never end. `pass` is a fifth of a placeholder's tokens.

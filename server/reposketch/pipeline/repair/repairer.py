@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from reposketch.pipeline.asking import DoesNotFit
 from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Job
+from reposketch.pipeline.repair.additions import Additions
 from reposketch.pipeline.repair.bodies import BodySearch
 from reposketch.pipeline.repair.budget import Budget
 from reposketch.pipeline.repair.failures import RAISED_HERE, Failure
@@ -42,6 +43,7 @@ class Repairer:
         self.search = BodySearch(job, self.keeper)
         self.files = FileRepair(job, self.keeper, self.search)
         self.budget = Budget(job)
+        self._additions = Additions(job, self.keeper, self.search)
         self._job = job
 
     async def watch(self, target: FunctionId) -> None:
@@ -56,6 +58,8 @@ class Repairer:
         most = EARLY_ATTEMPTS if target in self.keeper.doubted else LOOSE_ATTEMPTS
         while self.search.attempts[target] < most and self._job.project.may_fill(target):
             failures = await self.keeper.failures()
+            if await self._by_addition([failure for failure in failures if target in failure.suspects]):
+                continue
             is_blamed = any(failure.suspects.get(target, 0) >= 1 for failure in failures)
             is_doubted = self.keeper.doubt(self._job.project.files, target) >= LIKELY
             is_unfilled = functions(self._job.project.files[target.path])[target.name].is_placeholder
@@ -74,7 +78,7 @@ class Repairer:
         while True:
             await self._job.project.refresh()
             failures = [failure for failure in await self.keeper.failures() if failure.key not in given_up]
-            if await self._by_rule(failures):
+            if await self._by_rule(failures) or await self._by_addition(failures):
                 continue
             suspect = None if self.budget.is_spent else await self._likeliest(failures)
             if suspect is None:
@@ -87,6 +91,11 @@ class Repairer:
             for how, patch in repairs_by_rule(self._job, failure):
                 if await self.keeper.offer(patch, how):
                     return True
+        return False
+
+    async def _by_addition(self, failures: Sequence[Failure]) -> bool:
+        with self.budget.spending(), suppress(DoesNotFit):
+            return not self.budget.is_spent and await self._additions.attempt(failures)
         return False
 
     async def _attempt(self, suspect: FunctionId, failures: Sequence[Failure]) -> None:
