@@ -7,10 +7,10 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import AsJson, ContextTokens, Endpoint, Model, ModelOptions, Steer, Unconfined
+from reposketch.cli.reporting import reporting
 from reposketch.cli.run import printable
 from reposketch_shared.errors import BadInput
 from reposketch_shared.events import Event, Notice
-from reposketch_training.ending import reporting
 from reposketch_training.extras import needs_extra
 from reposketch_training.reports.runs import TO_RESUME, Setup
 

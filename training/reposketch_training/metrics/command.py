@@ -9,8 +9,8 @@ import typer
 from typer import Argument
 
 from reposketch.cli.options import AsJson
+from reposketch.cli.reporting import ANY_ORDER, reporting
 from reposketch.cli.run import printable
-from reposketch_training.ending import ANY_ORDER, reporting
 from reposketch_training.extras import needs_extra
 from reposketch_training.metrics.score import Score
 
