@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from reposketch.cli.reporting import reporting
 from reposketch.pipeline.options import Profile
-from reposketch_training.ending import reporting
 from reposketch_training.evaluation.benchmark import run_benchmark
 from reposketch_training.evaluation.building import BuildOptions
 from reposketch_training.evaluation.results import Row, totals

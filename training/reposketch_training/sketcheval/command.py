@@ -7,11 +7,11 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli import options as o
+from reposketch.cli.reporting import reporting
 from reposketch.cli.run import printable
 from reposketch.engines.choice import ModelChoice
 from reposketch.pipeline.options import DEFAULT_MAX_REQUESTS, DEFAULT_MAX_TOKENS, Options
 from reposketch_shared.errors import BadInput
-from reposketch_training.ending import reporting
 from reposketch_training.evaluation.sandboxing import required_sandbox
 from reposketch_training.extras import needs_extra
 from reposketch_training.reports.runs import TO_RESUME, Setup
