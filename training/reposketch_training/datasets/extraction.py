@@ -7,7 +7,7 @@ from datetime import date
 from reposketch.engines.model import Abilities
 from reposketch.pipeline.options import Profile
 from reposketch_shared.code.modules import is_python
-from reposketch_shared.errors import BadInput
+from reposketch_shared.errors import BadInput, RepoSketchError
 from reposketch_shared.readme.document import parse_readme
 from reposketch_training.datasets import licences
 from reposketch_training.datasets.credentials import secret_line
@@ -74,7 +74,10 @@ async def _extract(source: Source, settings: Settings) -> Extraction:
             "no usable Python file", ", ".join(sorted({file.reason for file in selection.dropped}))
         )
     recorder = Recorder(Abilities(settings.context_tokens), token_counter(settings.tokenizer))
-    teacher = await teach(source.name, repository.readme, selection.files, settings.profile, recorder)
+    try:
+        teacher = await teach(source.name, repository.readme, selection.files, settings.profile, recorder)
+    except RepoSketchError as error:
+        raise Unusable("refused by the pipeline", str(error)) from None
     dropped = [*selection.dropped, *teacher.dropped]
     prints = {path: found for path, found in selection.prints.items() if path in selection.files}
     return Extraction(source.name, dropped, teacher.samples, licence, readme_print(repository.readme), prints)

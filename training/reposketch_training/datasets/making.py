@@ -1,13 +1,15 @@
 """From sources to a data set: extraction in any number of processes, then duplicates, then the files."""
 
-import multiprocessing
 import signal
 from collections.abc import Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from tqdm import tqdm
 
+from reposketch_shared.errors import RepoSketchError
 from reposketch_training.datasets.duplicates import without_duplicates
 from reposketch_training.datasets.extraction import Extraction, Settings, extract
 from reposketch_training.datasets.licences import check_wanted
@@ -36,10 +38,12 @@ def _extracted(sources: Sequence[Source], settings: Settings, jobs: int) -> Iter
     if jobs == 1:
         yield from map(work, sources)
         return
-    with multiprocessing.get_context("spawn").Pool(
-        jobs, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    ) as pool:
-        yield from pool.imap(work, sources)
+    ends_quietly = (signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the parent to report.
+    try:
+        with ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, ends_quietly) as pool:
+            yield from pool.map(work, sources)
+    except BrokenProcessPool:
+        raise RepoSketchError("A worker was killed, perhaps for lack of memory: lower --jobs.") from None
 
 
 def _described(settings: Settings, splitter: Splitter) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     Field,
     NonNegativeFloat,
@@ -22,13 +23,14 @@ SHIPPED = files("reposketch_training.tuning") / "recipes"
 
 # Strict, or `epochs: yes` would be read as 1.
 Count = Annotated[int, Field(strict=True, ge=1)]
+Place = Annotated[Path, AfterValidator(Path.expanduser)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Recipe(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     model: str = Field(min_length=1)
-    data: Path
-    out: Path
+    data: Place
+    out: Place
     seed: int = Field(0, strict=True, ge=0, lt=2**32)
 
     method: Literal["full", "lora"] = "full"

@@ -16,6 +16,7 @@ from transformers import (
     TrainerState,
     TrainingArguments,
 )
+from transformers.utils.logging import disable_progress_bar
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
@@ -48,6 +49,8 @@ class SketchTrainer(SFTTrainer):
             callbacks=[Progress()],
         )
         self.remove_callback(PrinterCallback)
+        # Downloads are over, and a bar for each checkpoint would break up ours.
+        disable_progress_bar()  # type: ignore[no-untyped-call]
         self._held_out = batches.held_out
 
     def held_out_losses(self) -> dict[int, dict[str, float]]:
@@ -114,8 +117,10 @@ class Progress(TrainerCallback):
     def on_log(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         if (loss := state.log_history[-1].get("loss")) is None:
             return
-        if not math.isfinite(loss) and not args.fp16:  # fp16 overflows now and then, and skips that step.
-            raise RepoSketchError(f"The loss is {loss} at step {state.global_step}: lower learning_rate.")
+        if not math.isfinite(loss):
+            raise RepoSketchError(
+                f"The loss is {loss} at step {state.global_step}: lower learning_rate, or avoid fp16."
+            )
         self._bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
         self._bar.update()
 
