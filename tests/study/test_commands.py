@@ -146,6 +146,7 @@ def test_simulated_logs_say_so_and_a_reference_joins_table_vii():
         ("grade a 5 --proctor= --project p", "cannot be entered"),
         ("import absent.jsonl", "cannot be read"),
         ("report --reference q=logs", "one of other, p"),
+        ("report --reference p=logs", "holds no Python file"),
         ("report --out a.jsonl", "ends in .html"),
     ],
 )

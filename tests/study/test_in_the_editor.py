@@ -144,7 +144,7 @@ async def test_a_control_group_is_tracked_and_gets_nothing_generated(folder, sto
             },
             {"run": "3", "place": "debug", "stoppedAt": "ModuleNotFoundError", "text": "No module named 'a'"},
             {"run": "3", "place": "debug", "isOver": True},
-            {"run": "4", "place": "terminal", "command": "python debugpy/launcher a.py", "text": TRACEBACK},
+            {"run": "4", "place": "terminal", "command": "python -m debugpy a.py", "text": TRACEBACK},
             {"run": "5", "place": "task", "command": "reposketch check", "text": TRACEBACK},
         ]
         signals = [{"kind": "edit", "ageMs": age} for age in (400, 100)]

@@ -7,7 +7,7 @@ import type { Server } from "../server";
 const CONSENT = [
   "Recorded: when you edit, pause or leave the window; your requests to RepoSketch and what became of them; " +
     "three kinds of error in your runs; counts of the code; and your answers at the end.",
-  "Not recorded: your code, your keys, terminal text, prompts and the paths of your folders.",
+  "Not recorded: your code, what you type, terminal text, prompts and the paths of your folders.",
   "The records stay on this machine until you export them. You can pause, end or delete them at any time.",
 ].join("\n\n");
 const SURVEY = ["Extremely ineffective", "Ineffective", "Moderate", "Effective", "Extremely effective"];

@@ -14,8 +14,6 @@ import type { Outbox } from "./outbox";
 
 interface AdapterMessage {
   event?: string;
-  command?: string;
-  arguments?: { kind?: string };
   body?: { category?: string; output?: string; reason?: string; text?: string; description?: string };
 }
 
@@ -24,6 +22,11 @@ export function watchRuns(outbox: Outbox): Disposable[] {
   return [
     tasks.onDidStartTaskProcess(({ processId }) => taskProcesses.add(processId)),
     window.onDidStartTerminalShellExecution((start) => forwardExecution(start, taskProcesses, outbox)),
+    debug.registerDebugConfigurationProvider("debugpy", {
+      // "Run Without Debugging" stops at no exception, and its terminal cannot be read.
+      resolveDebugConfigurationWithSubstitutedVariables: (_, launch) =>
+        launch.noDebug ? { redirectOutput: true, ...launch } : launch,
+    }),
     debug.registerDebugAdapterTrackerFactory("*", {
       createDebugAdapterTracker: (session) => debugTracker(session, outbox),
     }),
@@ -48,15 +51,13 @@ async function forwardExecution(
 
 function debugTracker(session: DebugSession, outbox: Outbox): DebugAdapterTracker {
   const run = { run: session.id, place: "debug", command: "" } as const;
-  let isInTerminal = false; // Its output is then read there, even if the adapter repeats it.
   return {
     onWillStartSession: () => outbox.output(run, {}),
     onWillStopSession: () => outbox.output(run, { isOver: true }),
-    onDidSendMessage({ event, command, arguments: request, body }: AdapterMessage) {
-      isInTerminal ||= command === "runInTerminal" && request?.kind !== "external";
+    onDidSendMessage({ event, body }: AdapterMessage) {
       if (event === "stopped" && body?.reason === "exception" && body.text) {
         outbox.output(run, { stoppedAt: body.text, text: body.description ?? "" });
-      } else if (event === "output" && !isInTerminal && ["stdout", "stderr"].includes(body?.category ?? "")) {
+      } else if (event === "output" && ["stdout", "stderr"].includes(body?.category ?? "")) {
         outbox.output(run, { text: body?.output ?? "" });
       }
     },

@@ -1,5 +1,5 @@
 // The study tracker's commands. The editor is listened to only while a recording is open.
-import { Disposable, type ExtensionContext, ProgressLocation, window, workspace } from "vscode";
+import { Disposable, type ExtensionContext, ProgressLocation, Uri, window, workspace } from "vscode";
 import { asText, command, execute, messageOf } from "../editor";
 import type { Runner } from "../flow/runner";
 import type { StudyState } from "../protocol";
@@ -94,7 +94,10 @@ async function exportRecords(server: Server): Promise<void> {
   };
   const folder = code && (await window.showOpenDialog(options))?.[0];
   if (!code || !folder) return;
-  const { path } = await server.ask("reposketch/study/export", { code, folder: folder.fsPath });
+  const { path } = await server.ask("reposketch/study/export", {
+    code,
+    folder: Uri.joinPath(folder, "study-export").fsPath,
+  });
   void window.showInformationMessage(asText(`Exported. The file for the organiser is ${path}.`));
 }
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 
+from reposketch.cli.reporting import reporting
 from reposketch.cli.run import FAILED, printable
 from reposketch.project.workspace import DiskWorkspace
 from reposketch.tracker import export as tables
@@ -19,7 +20,7 @@ from reposketch.tracker.rules import Rules
 from reposketch.tracker.statistics import followed_files, project_statistics
 from reposketch.tracker.store import Store
 from reposketch.tracker.study_file import read_study
-from reposketch_shared.errors import BadInput, RepoSketchError
+from reposketch_shared.errors import BadInput
 from reposketch_shared.wording import counted
 
 SIMULATED_EVENTS = 8_000
@@ -27,19 +28,7 @@ Wanted = Mapping[str, str | None]
 """Values of a recording's fields. None is any."""
 
 
-@contextmanager
-def _explaining() -> Iterator[None]:
-    try:
-        yield
-    except RepoSketchError as error:
-        print(printable(str(error)), file=sys.stderr)
-        sys.exit(error.exit_status)
-    except OSError as error:
-        print(printable(f"{error.filename or 'A file'} cannot be used ({error.strerror})."), file=sys.stderr)
-        sys.exit(BadInput.exit_status)
-
-
-@_explaining()
+@reporting(as_json=False)
 def list_recordings() -> None:
     with closing(Store(database_file())) as store:
         recordings = store.recordings()
@@ -51,14 +40,14 @@ def list_recordings() -> None:
     print(f"{counted(len(recordings), 'recording')} in {store.file}")
 
 
-@_explaining()
+@reporting(as_json=False)
 def export(out: Path, rules: Rules, **wanted: str | None) -> None:
     with closing(Store(database_file())) as store:
         logs = [store.log(recording) for recording in _chosen(store.recordings(), wanted)]
     print(*tables.export(logs, out, rules), sep="\n")
 
 
-@_explaining()
+@reporting(as_json=False)
 def import_files(files: list[Path]) -> None:
     loaded = _load(files)
     with closing(Store(database_file())) as store:
@@ -67,7 +56,7 @@ def import_files(files: list[Path]) -> None:
     sys.exit(FAILED if loaded.problems else 0)
 
 
-@_explaining()
+@reporting(as_json=False)
 def grade(proctor: str, score: float, **wanted: str | None) -> None:
     with closing(Store(database_file())) as store:
         graded = enter_grade(store, _chosen(store.recordings(), wanted), proctor, score)
@@ -75,7 +64,7 @@ def grade(proctor: str, score: float, **wanted: str | None) -> None:
     print(f"Grades for {graded.participant}, {graded.project}: {grades}.")
 
 
-@_explaining()
+@reporting(as_json=False)
 def report(files: list[Path], out: Path, rules: Rules, references: list[str], **wanted: str | None) -> None:
     if out.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"{out} is not the name of a page: give --out a name that ends in .html.")
@@ -95,7 +84,7 @@ def report(files: list[Path], out: Path, rules: Rules, references: list[str], **
     sys.exit(FAILED if loaded.problems else 0)
 
 
-@_explaining()
+@reporting(as_json=False)
 def delete(participant: str) -> None:
     with closing(Store(database_file())) as store:
         if not (count := store.delete(tidy(participant))):
@@ -103,7 +92,7 @@ def delete(participant: str) -> None:
     print(f"Deleted {counted(count, 'recording')}. Files that were exported are not touched.")
 
 
-@_explaining()
+@reporting(as_json=False)
 def check(study_file: Path) -> None:
     study = read_study(study_file)
     print(f"{study.name}: {', '.join(study.projects)}")
@@ -112,7 +101,7 @@ def check(study_file: Path) -> None:
         print(f"  {name}, {counted(people, 'participant')}: {printable(condition.described())}")
 
 
-@_explaining()
+@reporting(as_json=False)
 def simulate(study_file: Path, out: Path, participants: int) -> None:
     logs = simulation.simulate(read_study(study_file), participants, SIMULATED_EVENTS)
     out.mkdir(parents=True, exist_ok=True)
@@ -146,4 +135,7 @@ def _reference(given: str, projects: set[str]) -> tuple[str, Statistics]:
         raise BadInput(f"--reference {given} is not PROJECT=DIR with one of {', '.join(sorted(projects))}.")
     if not (root := Path(folder).expanduser()).is_dir():
         raise BadInput(f"{folder} is not a folder: give --reference the folder that holds the code.")
-    return project, project_statistics(asyncio.run(followed_files(DiskWorkspace(root))))
+    statistics = project_statistics(asyncio.run(followed_files(DiskWorkspace(root))))
+    if not statistics.files:
+        raise BadInput(f"{folder} holds no Python file: give --reference the folder that holds the code.")
+    return project, statistics

@@ -17,6 +17,9 @@ GROUP_MEMBER = re.compile(r" +(\+-)?\+-+ \d+ -+$")
 CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 EXCEPTION = re.compile(r"([A-Za-z_][\w.<>]*)(:|$)")
 
+WORTH_READING = re.compile(r"Traceback|exception|FAIL|ERROR|session|conftest|\+-")
+"""Each pattern that starts something holds one of these, so a flood of other output costs little."""
+
 PYTEST_START = re.compile(r"=+ (test session starts|FAILURES|ERRORS) =+$|ImportError while loading conftest")
 PYTEST_CASE = re.compile(r"_+ (?!_ ).+ _+$")
 PYTEST_ONE_LINE = re.compile(r"\S.*\.py:\d+: (\w+): ")
@@ -31,14 +34,14 @@ TEST_COMMAND = re.compile(r"""(^|[\s/\\])(py\.?test|unittest|tox)(\.exe)?["']?(\
 
 
 def source_of(command: str, place: Source) -> Source | None:
-    """None for a command that only shows text, where a traceback is an old one."""
+    """None for a command that only shows text, where a traceback is an old one, or is read elsewhere."""
     programs = {name.lower() for name in PROGRAM.findall(QUOTED.sub("_", command))}
     if programs & VIEWERS and programs <= VIEWERS | {"cd", "clear"}:
         return None
     if OWN_COMMAND.search(command):
         return "check"
-    if "debugpy" in command:
-        return "debug"
+    if "debugpy" in command:  # What its launcher starts is reported by the debug session.
+        return None if re.search(r"debugpy[/\\]+launcher", command) else "debug"
     return "test" if TEST_COMMAND.search(command) else place
 
 
@@ -58,8 +61,11 @@ class ErrorReader:
         """pytest shows a failure again among the test's captured output."""
 
     def feed(self, text: str) -> list[ErrorName]:
-        *lines, unfinished = CURSOR_TO_A_LINE.sub("\n", self._unfinished + text).split("\n")
+        text = CURSOR_TO_A_LINE.sub("\n", self._unfinished + text)
+        *lines, unfinished = text.split("\n")
         self._unfinished = unfinished[:LONGEST_LINE]
+        if self._margin is None and not self._is_pytest and not WORTH_READING.search(text):
+            return []
         shown = (ESCAPE.sub("", line[:LONGEST_LINE]).rstrip().rpartition("\r")[2] for line in lines)
         return [error for line in shown if (error := self._read(line))]
 
