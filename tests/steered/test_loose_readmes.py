@@ -66,6 +66,7 @@ async def test_a_program_imports_the_other_files_classes_and_can_be_started(tmp_
 async def test_only_the_named_framework_and_its_companions_can_be_imported(tmp_path):
     await sketched(tmp_path, model := Sketcher(board=BOARD))
     grammar = model.requests[-1].grammar
+    assert ["import Flask" in request.prefix for request in model.requests] == [True, False]
     assert ['"flask"' in grammar, '"flask_login"' in grammar, '"pygame"' in grammar] == [True, True, False]
 
 

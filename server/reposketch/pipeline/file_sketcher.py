@@ -19,7 +19,7 @@ from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.prompts import grammars, instructions
 from reposketch_shared.prompts.continuation import OPENING_FENCE
-from reposketch_shared.prompts.planning import is_program
+from reposketch_shared.prompts.planning import framework_imports, is_program
 from reposketch_shared.prompts.sections import Rank, Section, file_section, paragraph
 from reposketch_shared.prompts.sketching import SketchReader
 from reposketch_shared.repair.imports import with_missing_imports
@@ -101,8 +101,9 @@ async def annotated(job: Job, path: str, sketch: str) -> str:
 async def steered_sketch(
     job: Job, path: str, sections: list[Section], attempt: int, start: str = ""
 ) -> str | None:
-    """The model goes on from `start`, or else from the file's imports from the project."""
-    known = "".join(f"{line}\n" for line in ([start] if start else import_lines(_offered(job, path))))
+    """The model goes on from `start`, or else from the imports that are known."""
+    imports = [*framework_imports(job.requirements, job.tree, path), *import_lines(_offered(job, path))]
+    known = "".join(f"{line}\n" for line in ([start] if start else imports))
     reader = SketchReader(set(bound_by(parse(known))))
     question = Question(
         Task.SKETCH,
@@ -130,7 +131,7 @@ async def steered_sketch(
         code = _with_main(code)
     if all(any(imports_in(statement, path)) for statement in parse(code).body):
         return None
-    files = {**job.project.files, path: add_imports(code, known.splitlines())}
+    files = {**job.project.files, path: add_imports(code, imports)}
     return formatted(with_missing_imports(files, path))
 
 

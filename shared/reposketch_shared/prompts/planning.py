@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from reposketch_shared.code.modules import Import, is_python, module_name
-from reposketch_shared.promises import declared_packages
+from reposketch_shared.promises import declared_packages, named_libraries
 from reposketch_shared.readme.document import render
 from reposketch_shared.requirements import Requirements
 from reposketch_shared.tree import Tree
@@ -17,6 +17,14 @@ MODULES = (
 CHARACTERS_A_MODULE, MOST_MODULES = 1500, 6
 NO_MODULE = re.compile(r"(tests?|docs?|examples?)(_.*)?|requirements|setup|readme|licen[cs]e")
 WEB_FRAMEWORKS = {"flask", "fastapi"}
+FIRST_IMPORTS = {
+    "fastapi": "from fastapi import FastAPI",
+    "flask": "from flask import Flask",
+    "pygame": "import pygame",
+    "streamlit": "import streamlit as st",
+    "textual": "from textual.app import App",
+    "tkinter": "import tkinter as tk",
+}
 STORAGE = re.compile(r"(?i)\b(database|sql\w*)\b")
 PROGRAMS = ("__main__", "main", "run")
 # Lowest first. A module with any other name stands at the empty rung.
@@ -74,6 +82,15 @@ def layered(paths: Sequence[str], commands: Collection[str]) -> Tree:
         path: tuple(Import(module_name(other)) for other in modules if rungs[other] < rungs.get(path, 0))
         for path in paths
     }
+
+
+def framework_imports(requirements: Requirements, tree: Tree, path: str) -> list[str]:
+    """A small model forgets the README's framework, so the highest module but the program starts with it."""
+    commands = requirements.facts.command_paths
+    modules = [p for p in tree if is_python(p) and not p.endswith("__init__.py")]
+    home = max(modules, key=lambda p: (not is_program(p, commands), _rung(_stem(p))), default="")
+    named = named_libraries(requirements) if path == home else []
+    return [FIRST_IMPORTS[name] for name in named if name in FIRST_IMPORTS][:1]
 
 
 def _stem(path: str) -> str:
