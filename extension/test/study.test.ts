@@ -25,11 +25,8 @@ describe("a study, in VS Code", () => {
   let code: Workbench;
   const step = stepsIn(() => code);
   const status = (text: string) => code.page.locator(".statusbar-item", { hasText: text });
-  const figure = (name: string) =>
-    code.page
-      .frameLocator("iframe.webview")
-      .frameLocator("#active-frame")
-      .locator(`dt:has-text("${name}") + dd`);
+  const dashboard = () => code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  const figure = (name: string) => dashboard().locator(`dt:has-text("${name}") + dd`);
   const out = join(vscode.home, "out");
   /** As the test's own clock saw them, in seconds. */
   const spent = { typing: 0, recording: 0 };
@@ -66,7 +63,8 @@ describe("a study, in VS Code", () => {
   step("the condition's model fills the open file, and the person types, reads and types", async () => {
     await code.lens("Fill").first().click();
     await code.line("return 3 * 5").waitFor();
-    await code.toast("Functions:").waitFor();
+    await code.command("RepoSketch: Show Recording Dashboard");
+    await dashboard().getByRole("row", { name: "Bodies 1 1 0 0 0" }).waitFor();
     await code.line("return 3 * 5").click();
     await code.page.keyboard.press("Control+End");
     for (const [text, pause] of [
@@ -85,7 +83,6 @@ describe("a study, in VS Code", () => {
   });
 
   step("errors in the terminal and in a task show on the dashboard, and a mention does not", async () => {
-    await code.command("RepoSketch: Show Recording Dashboard");
     await code.command("Terminal: Create New Terminal");
     await code.page.locator(".terminal-command-decoration").first().waitFor({ state: "attached" });
     await code.page.keyboard.insertText(`echo ImportError: no; ${DEVELOPMENT_PYTHON} game.py`);
