@@ -31,6 +31,7 @@ OLDEST_PYTHON = (3, 11)
 INTERRUPTED = 130
 
 PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS)
+EXTRAS = "eval,train"
 LLAMA_SERVER = "llama.cpp ==9222 cpu*"
 BUBBLEWRAP = "bubblewrap 0.11.*"
 CODE_SERVER = "code-server 4.114.*"
@@ -77,6 +78,8 @@ def install_packages(*groups: str) -> None:
             ) from error
     set_up("a pip that knows dependency groups", *PIP_INSTALL, "pip>=25.1", stamp=VENV / "pip.stamp")
     set_up("RepoSketch", *PIP_INSTALL, "--editable", ".", stamp=VENV / "reposketch.stamp")
+    if groups:
+        set_up("its extras", *PIP_INSTALL, "--editable", f".[{EXTRAS}]", stamp=VENV / "extras.stamp")
     for group in groups:
         set_up(f"the {group} packages", *PIP_INSTALL, "--group", group, stamp=VENV / f"{group}.stamp")
 

@@ -19,7 +19,7 @@ export type Action =
   | "undo"
   | "adopt";
 export type Ending = "done" | "wanting" | "cancelled" | "error";
-export type Remedy = "none" | "choose model" | "set key" | "retry" | "show log";
+export type Remedy = "none" | "choose model" | "set key" | "retry" | "restart" | "show log";
 
 export interface Protocol {
   notifications: Notifications;

@@ -49,6 +49,10 @@ export class Server {
   /** Whether it runs. Without `asks`, it starts only if it has been set up. */
   start({ asks }: { asks: boolean }): Promise<boolean> {
     return this.inTurn(async () => {
+      // The editor's own key for this stays false in a remote window where trust is turned off.
+      setContext("isUntrusted", !workspace.isTrusted);
+      if (asks && !workspace.isTrusted)
+        void window.showWarningMessage("RepoSketch runs nothing in a folder that you have not trusted.");
       if (this.client || !workspace.isTrusted) return this.client !== undefined;
       this.enter("starting");
       try {

@@ -66,7 +66,8 @@ describe("faults, in VS Code", () => {
       .getByRole("button", { name: /^Trust\b/ })
       .first()
       .click();
-    await code.page.keyboard.press("Escape");
+    await code.page.locator(".workspace-trust-trusted").waitFor();
+    await code.command("View: Close All Editors");
   });
 
   step(
@@ -76,6 +77,8 @@ describe("faults, in VS Code", () => {
       await code.press("is not a Python 3.11", "Choose Python…");
       await code.answer("Choose Python", DEVELOPMENT_PYTHON);
       await code.treeRow("two").waitFor();
+      await code.shoot("model", () => code.command("RepoSketch: Choose Model"));
+      await code.page.keyboard.press("Escape");
     },
   );
 
@@ -84,7 +87,6 @@ describe("faults, in VS Code", () => {
     async () => {
       await code.command("RepoSketch: Sketch Repository");
       await code.pick("two");
-      await code.shoot("model");
       await code.pick("An endpoint");
       await code.answer("Endpoint", `http://127.0.0.1:${(endpoint.address() as AddressInfo).port}/v1`);
       await code.answer("Model", "");

@@ -156,6 +156,7 @@ describe("the three layers, in VS Code", () => {
   });
 
   step("an accepted diff is written", async () => {
+    await code.command("Notifications: Clear All Notifications");
     await code.lens("Regenerate").click();
     await code.press("Proposed", "Accept");
     await eventually(() => assert.match(onDisk("shop/cart.py"), /net = sum/));

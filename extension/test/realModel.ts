@@ -30,7 +30,7 @@ describe("a real model, in VS Code", () => {
     await code.showSideBar();
     await code.open("README.md");
     await code.lens("Sketch Repository").click();
-    await code.pick(process.argv[2] ?? "smollm2-1.7b");
+    await code.answer("Choose the model", process.argv[2] ?? "smollm2-1.7b");
     await code.tab("repo.sketch").waitFor(SLOW);
     await code.typeAtEndOf("── prices.py", "  # in cents");
   });

@@ -1,6 +1,6 @@
 """Line differences: showing them, and carrying one over to a text that has changed since."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher, unified_diff
 from typing import NamedTuple
 
@@ -19,6 +19,11 @@ def diff(path: str, old: str | None, new: str | None) -> str:
     after = "/dev/null" if new is None else f"b/{path}"
     lines = list(unified_diff((old or "").splitlines(), (new or "").splitlines(), before, after, lineterm=""))
     return "".join(f"{line}\n" for line in lines or [f"--- {before}", f"+++ {after}"])
+
+
+def diff_of_files(moves: Mapping[str, str], changes: Mapping[str, tuple[str | None, str | None]]) -> str:
+    renames = [f"rename from {old}\nrename to {new}\n" for old, new in moves.items()]
+    return "".join(renames + [diff(path, *texts) for path, texts in sorted(changes.items())])
 
 
 def carried_over(

@@ -18,8 +18,8 @@ def engines(editor):
 
 async def test_a_wrong_key_has_its_remedy_and_the_right_one_is_written_nowhere(sketched):
     with ScriptedServer(lambda request: python(PRICES), key="sk-right") as server:
-        async with editor_for(sketched, endpoint=server.url) as editor:
-            editor.key = "sk-wrong"
+        meant_for_another = {"REPOSKETCH_API_KEY": "sk-right"}
+        async with editor_for(sketched, endpoint=server.url, environment=meant_for_another) as editor:
             outcome = await editor.run("fill", **FILL)
             assert (outcome.remedy, outcome.message.endswith("refused the API key (HTTP 401).")) == (
                 "set key",
@@ -99,8 +99,8 @@ async def test_the_editors_model_is_asked_again_after_a_reply_that_was_cut_off(s
 
 async def test_nothing_is_installed_unasked_and_a_projects_files_are_not_imported(sketched, replay):
     readme = (sketched / "README.md").read_text() + "\n```console\n$ pip install flask\n```\n"
-    write(sketched, {"README.md": readme, "reposketch/__init__.py": "raise SystemExit\n"})
-    async with editor_for(sketched, model=replay) as editor:
+    write(sketched, {"README.md": readme, "filelock.py": "raise SystemExit\n"})
+    async with editor_for(sketched, model=replay, environment={"PYTHONPATH": "."}) as editor:
         editor.buttons = {"No"}
         for _ in range(2):
             assert (await editor.run("check")).ending != "error"

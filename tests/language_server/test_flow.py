@@ -1,6 +1,6 @@
 from lsprotocol import types
 
-from building import PRICES, SHOP, SHOP_README, read, write
+from building import CART, PRICES, SHOP, SHOP_README, read, write
 from editing import editor_for, eventually
 from reposketch_shared.tree import TREE_PATH
 
@@ -92,7 +92,11 @@ async def test_a_failing_example_is_a_problem_until_it_is_repaired(sketched, tmp
 
 
 async def test_a_regeneration_waits_as_a_proposal(built, tmp_path):
-    other = write(tmp_path / "other", SHOP | {"shop/prices.py": PRICES.replace("math.floor", "int")})
+    changed = {
+        "shop/prices.py": PRICES.replace("math.floor", "int"),
+        "shop/cart.py": CART.replace("[]", "list()"),
+    }
+    other = write(tmp_path / "other", SHOP | changed)
     before = read(built)
     async with editor_for(built, model=f"replay:{other}") as editor:
         outcome = await editor.run("regenerate", path="shop/prices.py", name="with_tax", text="Use int")
@@ -102,7 +106,9 @@ async def test_a_regeneration_waits_as_a_proposal(built, tmp_path):
         assert (editor.view.proposals, read(built)) == ([], before)
 
         outcome = await editor.run("regenerate", path="shop/prices.py", name="with_tax")
+        await editor.run("regenerate", path="shop/cart.py", name="Cart.__init__")
         await editor.run("accept", name=outcome.proposal)
+        assert (len(editor.view.proposals), read(built)["shop/cart.py"]) == (1, CART)
         assert "int(cents" in read(built)["shop/prices.py"]
         assert set(states(editor).values()) == {"verified"}
 
@@ -135,3 +141,20 @@ async def test_each_folder_is_a_project_of_its_own(built, tmp_path, replay):
         removed = types.WorkspaceFoldersChangeEvent([], [types.WorkspaceFolder(built.as_uri(), "")])
         editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(removed))
         await eventually(lambda: list(editor.views) == [str(second)])
+        added = types.WorkspaceFoldersChangeEvent(removed.removed, [])
+        editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(added))
+        await eventually(lambda: len(editor.views) == 2)
+
+
+async def test_sketching_a_renamed_file_moves_it(built, replay):
+    tree = built / TREE_PATH
+    tree.write_text(tree.read_text("utf-8").replace("prices.py", "tax.py"), "utf-8")
+    async with editor_for(built, model=replay) as editor:
+        await editor.run("sketch", path="shop/tax.py")
+        assert (read(built)["shop/tax.py"], "shop/prices.py" in read(built)) == (PRICES, False)
+
+
+async def test_a_small_model_says_when_it_cannot_take_an_instruction(sketched):
+    async with editor_for(sketched, model="smollm2-135m") as editor:
+        outcome = await editor.run("resketch", path=TREE_PATH, text="Add a module for dates")
+        assert (outcome.remedy, editor.view.proposals) == ("choose model", [])

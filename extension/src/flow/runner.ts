@@ -12,6 +12,7 @@ const REMEDIES: Partial<Record<Remedy, { title: string; command?: string }>> = {
   "set key": { title: "Set API Key…", command: "setKey" },
   "show log": { title: "Show Log", command: "showLog" },
   retry: { title: "Try Again" },
+  restart: { title: "Try Again" },
 };
 
 export function work(root: string, action: Action, more: Partial<Work> = {}): Work {
@@ -32,7 +33,7 @@ export class Runner {
 
   /** Does the work, and then tells the user how it went. */
   async run(asked: Work): Promise<void> {
-    const text = asked.needsText ? await askForText(asked) : asked.text;
+    const text = asked.needsText && !this.onActivity ? await askForText(asked) : asked.text;
     if (text === undefined || !(await this.hasModelFor(asked.action))) return;
     const complete = { ...asked, text, needsText: false };
     const outcome = await this.perform(complete);

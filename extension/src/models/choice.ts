@@ -37,6 +37,12 @@ async function items(server: Server, keys: Keys): Promise<Item[]> {
   return [
     heading("In the editor: no key or download"),
     ...provided.map((model) => named(model.name, model.vendor, settingFor(model))),
+    heading("On a server"),
+    {
+      label: "$(server) An endpoint…",
+      description: "Ollama, LM Studio, vLLM or a hosted API",
+      choose: () => askForEndpoint(keys),
+    },
     heading("On this machine: nothing leaves it"),
     ...presets.map(({ name, repository, isDefault }) =>
       named(name, isDefault ? `${repository} · suits this machine` : repository, name),
@@ -45,12 +51,6 @@ async function items(server: Server, keys: Keys): Promise<Item[]> {
       label: "$(folder) Another model…",
       description: "a hub id, a folder or a GGUF file",
       choose: askForModel,
-    },
-    heading("On a server"),
-    {
-      label: "$(server) An endpoint…",
-      description: "Ollama, LM Studio, vLLM or a hosted API",
-      choose: () => askForEndpoint(keys),
     },
   ];
 }

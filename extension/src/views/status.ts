@@ -5,6 +5,7 @@ import type { Projects } from "../projects";
 import type { Activity } from "../protocol";
 import type { Server } from "../server";
 import { settings } from "../settings";
+import { onStudyState, studyModel } from "../study/state";
 
 export function registerStatus(context: ExtensionContext, server: Server, projects: Projects): void {
   const item = window.createStatusBarItem("model", StatusBarAlignment.Right, 50);
@@ -13,7 +14,7 @@ export function registerStatus(context: ExtensionContext, server: Server, projec
 
   function update(): void {
     const { model, endpoint } = settings();
-    const name = model.split(/[\\/]/).findLast(Boolean) || endpoint || "Choose Model";
+    const name = (studyModel() || model).split(/[\\/]/).findLast(Boolean) || endpoint || "Choose Model";
     const [read, written] = [activity?.promptTokens, activity?.outputTokens].map((n) =>
       (n ?? 0).toLocaleString(),
     );
@@ -33,5 +34,10 @@ export function registerStatus(context: ExtensionContext, server: Server, projec
   server.onPhase(() => {
     activity = undefined;
   });
-  context.subscriptions.push(item, projects.onChange(update), workspace.onDidChangeConfiguration(update));
+  context.subscriptions.push(
+    item,
+    projects.onChange(update),
+    onStudyState(update),
+    workspace.onDidChangeConfiguration(update),
+  );
 }

@@ -1,12 +1,15 @@
 """A child process that starts when it is needed, and ends when it is idle or its parent has ended."""
 
 import asyncio
+import os
 import subprocess
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from reposketch.lsp.channel import Answer, Channel, Question
+
+LAST_SECONDS = 3
 
 
 class Child:
@@ -42,21 +45,30 @@ class Child:
 
     def end(self) -> None:
         """It cancels its work, stops its engine and exits."""
-        if self._channel:
+        if self._channel and self._process:
             self._channel.close()
-            if self._process:
-                asyncio.get_running_loop().run_in_executor(None, self._process.wait)
+            asyncio.get_running_loop().run_in_executor(None, _reap, self._process)
 
     async def _running(self) -> Channel:
         if self._channel and not self._channel.closed.is_set():
             return self._channel
         if self._process:
-            await asyncio.to_thread(self._process.wait)  # It may still hold a project's lock.
+            await asyncio.to_thread(_reap, self._process)  # It may still hold a project's lock.
         # -P keeps the working folder, which may be the project, off the import path.
         command = [sys.executable, "-P", "-m", "reposketch.lsp.worker"]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        # What an isolated server ignores must not reach its children, or theirs.
+        kept = {k: v for k, v in os.environ.items() if not (sys.flags.isolated and k.startswith("PYTHON"))}
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=kept)
         assert self._process.stdin and self._process.stdout
         self._channel = Channel(self._process.stdout, self._process.stdin, self._hear, self._answer)
         for message in self._greeting():
             self._channel.tell(message)
         return self._channel
+
+
+def _reap(process: subprocess.Popen[bytes]) -> None:
+    try:
+        process.wait(LAST_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

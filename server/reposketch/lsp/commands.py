@@ -10,7 +10,7 @@ from reposketch.lsp.places import location
 from reposketch.lsp.projects import Project, Projects
 from reposketch.lsp.runner import Runner
 from reposketch.lsp.server import Server, read
-from reposketch_shared.diffs import diff
+from reposketch_shared.diffs import diff_of_files
 from reposketch_shared.protocol import work as w
 from reposketch_shared.protocol.work import Action, Ending, Offer, Outcome, Place, Work
 
@@ -64,8 +64,8 @@ def _diff_file(project: Project, kind: str) -> str:
     from reposketch.project.cache import cache_file, keep
 
     changes = [change for each in project.view.proposals if each.kind == kind for change in each.changes]
-    moves = [f"rename from {c.old_path}\nrename to {c.path}\n" for c in changes if c.old_path != c.path]
-    keep(DIFFS, project.root, "".join(moves + [diff(c.path, c.old, c.new) for c in changes]))
+    moves = {change.old_path: change.path for change in changes if change.old_path != change.path}
+    keep(DIFFS, project.root, diff_of_files(moves, {c.path: (c.old, c.new) for c in changes}))
     return from_fs_path(str(cache_file(DIFFS, project.root))) or ""
 
 

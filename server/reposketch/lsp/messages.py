@@ -20,9 +20,9 @@ class BufferChanged:
 
 @dataclass(frozen=True)
 class Look(Question[ProjectView | None]):
-    """The answer is None if nothing has changed since the last one."""
-
     root: Path
+    if_changed: bool
+    """The answer is then None if it would be the same as the last."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ class Agrees(Question[bool]):
 
 
 @dataclass(frozen=True)
-class KeyFor(Question[str]):
+class KeyFor(Question[str | None]):
+    """None if the editor keeps no keys, so that the environment's counts."""
+
     endpoint: str
 
 

@@ -29,6 +29,8 @@ class Project:
     root: Path
     view: ProjectView
     files: dict[str, FileView] = field(default_factory=dict)
+    is_known: bool = False
+    """Whether the view is the last one that the viewer worked out."""
     due: asyncio.Task[None] | None = None
 
     def uri(self, path: str) -> str:
@@ -98,15 +100,20 @@ class Projects:
         project.due = project.due or asyncio.create_task(later())
 
     async def look(self, project: Project) -> None:
-        view = None
         try:
-            with suppress(Closed):
-                view = await self.viewer.ask(Look(project.root))
-        except RuntimeError as fault:
-            view = project.view.model_copy(update={"error": f"RepoSketch has a fault ({fault})."})
+            view = await self._changed_view(project)
+        except (Closed, RuntimeError) as fault:
+            error = f"RepoSketch could not read the project ({str(fault) or 'its process stopped'})."
+            view, project.is_known = project.view.model_copy(update={"error": error}), False
         if view and self.by_root.get(project.root) is project:
             self._show(project, view)
             self._server.tell(PROJECT, view)
+
+    async def _changed_view(self, project: Project) -> ProjectView | None:
+        look, project.is_known = Look(project.root, if_changed=project.is_known), True
+        with suppress(Closed):
+            return await self.viewer.ask(look)
+        return await self.viewer.ask(look)
 
     def _show(self, project: Project, view: ProjectView) -> None:
         project.view, project.files = view, {file.path: file for file in view.files}

@@ -32,7 +32,7 @@ class Relay:
             case KeyFor(url) if self._server.is_extension:
                 return (await self._server.ask(models.KEY, models.Endpoint(url=url))).key
             case KeyFor():
-                return ""
+                return None
         try:
             return await self._ask_model(question)
         except JsonRpcException as refusal:

@@ -17,7 +17,6 @@ from reposketch_shared.protocol.work import Action, Ending, Outcome, Remedy, Wor
 IDLE_SECONDS = 300
 """For this long a local engine stays loaded, with its cache."""
 KEPT = "Finished work is kept."
-ENGINE_STOPPED = "The embedded engine has stopped"
 
 
 class Runner:
@@ -58,7 +57,7 @@ class Runner:
         except RepoSketchError as refusal:
             return _error(str(refusal))
         outcome = await self._attempt(asked)
-        if outcome.remedy is Remedy.RETRY and outcome.message.startswith((ENGINE_STOPPED, "RepoSketch")):
+        if outcome.remedy is Remedy.RESTART:
             self._progress.warn(f"{outcome.message.partition(',')[0]}, and is started again. {KEPT}")
             if work.action is not Action.UNDO:  # A second one could take back a second build.
                 outcome = await self._attempt(asked)
@@ -69,7 +68,8 @@ class Runner:
             return await self.worker.ask(asked)
         except Closed:
             return _error(
-                f"RepoSketch's working process has stopped, perhaps for lack of memory. {KEPT}", Remedy.RETRY
+                f"RepoSketch's working process has stopped, perhaps for lack of memory. {KEPT}",
+                Remedy.RESTART,
             )
         except RuntimeError as fault:
             return _error(f"RepoSketch has a fault ({fault}). {KEPT}", Remedy.SHOW_LOG)

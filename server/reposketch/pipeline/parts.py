@@ -3,10 +3,14 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 from reposketch.pipeline.build import check
+from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.layers import Layers
+from reposketch.pipeline.listing import listed_files, settle_listing
+from reposketch.pipeline.moves import move_files
 from reposketch.pipeline.offers import offer_revision
 from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.repo_sketcher import existing_tree, proposed_tree, stored_tree, sync_tree
@@ -16,9 +20,9 @@ from reposketch.pipeline.revision import Revision
 from reposketch.pipeline.survey import Survey
 from reposketch.project.proposals import Proposal
 from reposketch_shared.code.functions import FunctionId
-from reposketch_shared.errors import RepoSketchError
+from reposketch_shared.errors import BadInput, RepoSketchError
 from reposketch_shared.layers import Layer
-from reposketch_shared.tree import TREE_PATH, format_tree
+from reposketch_shared.tree import TREE_PATH, with_entries
 
 RESKETCH = "sketch of "
 """Starts the kind of such a proposal."""
@@ -27,7 +31,12 @@ RESKETCH = "sketch of "
 async def write_part(job: Job, target: FunctionId) -> Result:
     """Sketches a file, or fills it or one of its functions, and repairs only what that makes fail."""
     project, repairer = job.project, _repairer(job)
+    if project.history:  # A draft's move would become part of its proposal.
+        await move_files(job)
+        settle_listing(project)
     revision = Revision(job, repairer)
+    if target.name:
+        revision.stale.clear()
     project.lock.blocks = project.lock.blocks or revision.survey.blocks
     layers = Layers(job, repairer, revision, only=target)
     if job.options.until is Layer.SKETCHES:
@@ -52,14 +61,21 @@ async def repair_again(job: Job) -> Result:
 
 
 async def resketch(job: Job, path: str, instruction: str) -> Proposal | None:
-    """A new sketch of a file or of the repository, as a proposal."""
+    """A new sketch of a file or of the repository, as a proposal. Files that exist stay in the tree."""
+    is_tree = path == TREE_PATH
+    if instruction and await (job.asker.is_steered() if is_tree else is_documented(job, path)):
+        raise BadInput(
+            "A small model takes no instruction for this sketch: say it in the README, edit the sketch "
+            "yourself, or choose a stronger model."
+        )
     draft = await job.project.draft()
     drafting = replace(job, project=draft, instructions={FunctionId(path, ""): instruction})
-    if path == TREE_PATH:
+    if is_tree:
         drafting.tree = existing_tree(draft)
-        drawing = format_tree(await proposed_tree(drafting, instruction) | drafting.tree)
+        tree = await proposed_tree(drafting, instruction)
+        unwritten = [listed for listed in listed_files(draft) if not draft.exists(listed)]
         with draft.consenting():
-            await draft.replace(TREE_PATH, drawing)
+            await draft.update(TREE_PATH, partial(with_entries, changes=dict.fromkeys(unwritten) | tree))
     else:
         with draft.consenting():
             await draft.replace(path, None)

@@ -38,7 +38,7 @@ async def redo(
         raise RepoSketchError(
             f"The model wrote nothing usable for {what}, so it stays as it was: try another model."
         )
-    proposal = await proposed(project, draft, "redo", f"Redo {what}")
+    proposal = await proposed(project, draft, f"redo {target}", f"Redo {what}")
     if not proposal or target.path not in proposal.changes:
         job.emit(Notice(f"{what} came out the same: say what should differ with --instruction."))
     await project.refresh()

@@ -15,6 +15,8 @@ def find_target(project: Project, what: str) -> FunctionId:
         return FunctionId(path, "")
     code = {other: text for other, text in project.files.items() if is_python(other) and parses(text)}
     every = [FunctionId(other, function) for other, text in code.items() for function in functions(text)]
+    if FunctionId(path, name) in every:
+        return FunctionId(path, name)
     found = [f for f in every if (f.path == path or not name) and f".{f.name}".endswith(f".{name or path}")]
     if len(found) > 1:
         raise BadInput(

@@ -11,7 +11,7 @@ from reposketch.project.project import Project
 from reposketch.project.workspace import OWN_FOLDER, store
 from reposketch_shared.code.functions import parses
 from reposketch_shared.code.modules import is_python
-from reposketch_shared.diffs import carried_over, diff
+from reposketch_shared.diffs import carried_over, diff_of_files
 from reposketch_shared.errors import BadInput
 from reposketch_shared.paths import refusal
 from reposketch_shared.tree import TREE_PATH
@@ -33,8 +33,7 @@ class Proposal(BaseModel):
     """The user's functions that it brings up to date, as `path::name`, each with the reason."""
 
     def diff(self) -> str:
-        moves = [f"rename from {old}\nrename to {new}\n" for old, new in self.moves.items()]
-        return "".join(moves + [diff(path, *texts) for path, texts in sorted(self.changes.items())])
+        return diff_of_files(self.moves, self.changes)
 
 
 PROPOSALS = TypeAdapter(list[Proposal])

@@ -1,11 +1,13 @@
 """The one way to a project's files. On the command line that is the disk."""
 
+import asyncio
 import hashlib
 import io
 import json
 import os
 import shutil
 import tokenize
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -115,7 +117,7 @@ class DiskWorkspace:
                 return True
             if current is not None:
                 shutil.copymode(file, draft)
-            draft.replace(file)
+            await _replace(file, draft)
         except OSError as error:
             raise RepoSketchError(
                 f"{path} cannot be written ({error.strerror}): fix that and try again."
@@ -192,6 +194,16 @@ def _write_through(file: Path, data: bytes) -> None:
         stream.write(data)
         stream.flush()
         os.fsync(stream.fileno())
+
+
+async def _replace(file: Path, draft: Path) -> None:
+    """Windows refuses while another process, such as the editor's viewer, is reading the file."""
+    for pause in (0.01, 0.05, 0.25) if os.name == "nt" else ():
+        with suppress(PermissionError):
+            draft.replace(file)
+            return
+        await asyncio.sleep(pause)
+    draft.replace(file)
 
 
 def _version(data: bytes) -> str:

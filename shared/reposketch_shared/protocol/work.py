@@ -62,6 +62,8 @@ class Remedy(StrEnum):
     CHOOSE_MODEL = "choose model"
     SET_KEY = "set key"
     RETRY = "retry"
+    RESTART = "restart"
+    """A process has crashed. The server has then already tried once more."""
     SHOW_LOG = "show log"
 
 

@@ -7,15 +7,15 @@ import sys
 import threading
 from typing import IO
 
+from reposketch.lsp.child import LAST_SECONDS
 from reposketch.lsp.worker.host import Host
 
-LAST_SECONDS = 3
-"""For threads that cannot be cancelled, such as a download."""
 ALLOCATIONS_A_COLLECTION = 100_000
 
 
 async def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
     await Host(reader, writer).channel.closed.wait()
+    # For threads that cannot be cancelled, such as a download, when the server is no longer there to kill.
     watchdog = threading.Timer(LAST_SECONDS, os._exit, [0])
     watchdog.daemon = True
     watchdog.start()

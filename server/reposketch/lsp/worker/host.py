@@ -40,7 +40,7 @@ class Host:
         self._buffers.forget_expected()
         try:
             if isinstance(question, Look):
-                return await self._viewer.changed_view(question.root, self._workspace)
+                return await self._viewer.view(question, self._workspace)
             return await self._doer.do(question, self._workspace)
         except Exception as error:
             traceback.print_exc()

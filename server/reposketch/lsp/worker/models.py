@@ -25,14 +25,14 @@ class Models:
         """`chats` says who gets the pieces of each reply of the editor's model."""
         self._channel, self._chats = channel, chats
         self._exits = AsyncExitStack()
-        self._open: dict[tuple[ModelChoice, str], Model] = {}
+        self._open: dict[tuple[ModelChoice, str | None], Model] = {}
 
     @asynccontextmanager
     async def lend(self, settings: Settings) -> AsyncIterator[Model]:
         choice = ModelChoice(
             settings.model or None, settings.endpoint or None, settings.context_tokens, settings.steer
         )
-        key = await self._channel.ask(KeyFor(choice.endpoint)) if choice.endpoint else ""
+        key = await self._channel.ask(KeyFor(choice.endpoint)) if choice.endpoint else None
         if (choice, key) not in self._open:
             await self.close()
             self._open[choice, key] = await self._opened(choice, key)
@@ -42,7 +42,7 @@ class Models:
         self._open.clear()
         await self._exits.aclose()
 
-    async def _opened(self, choice: ModelChoice, key: str) -> Model:
+    async def _opened(self, choice: ModelChoice, key: str | None) -> Model:
         if choice.model and choice.model.startswith(EDITOR_PREFIX) and not choice.endpoint:
             info = await self._channel.ask(DescribeModel(choice.model))
             abilities = Abilities(choice.context_tokens or info.context_tokens, concurrency=CONCURRENCY)
@@ -60,10 +60,10 @@ class Models:
 
 
 @contextmanager
-def _key_in_environment(key: str) -> Iterator[None]:
+def _key_in_environment(key: str | None) -> Iterator[None]:
     """Only while the connection is made, so that no installer inherits it."""
     before = os.environ.get(KEY_VARIABLE, "")
-    os.environ[KEY_VARIABLE] = key or before
+    os.environ[KEY_VARIABLE] = before if key is None else key
     try:
         yield
     finally:

@@ -22,6 +22,7 @@ def next_step(view: ProjectView) -> Offer | None:
         return offer("Fill Bodies", Action.BUILD)
     if State.STALE in states or any(passage.is_new for passage in view.passages):
         return offer("Update", Action.BUILD)
-    if State.FAILING in states or any(problem.is_error for problem in view.problems):
-        return offer("Repair", Action.REPAIR)
-    return offer("Check", Action.CHECK) if State.UNCHECKED in states else None
+    if State.UNCHECKED in states:  # An edit may have cured what failed.
+        return offer("Check", Action.CHECK)
+    is_failing = State.FAILING in states or any(problem.is_error for problem in view.problems)
+    return offer("Repair", Action.REPAIR) if is_failing else None

@@ -27,7 +27,9 @@ def stopped(error: Exception) -> Outcome:
         message = f"{error.filename or 'A file'} cannot be used ({error.strerror}): fix that and try again."
     if KEY_VARIABLE in message:
         remedy = Remedy.SET_KEY
-    elif isinstance(error, CeilingReached) or message.startswith(f"{EMBEDDED_ENGINE} has stopped"):
+    elif message.startswith(f"{EMBEDDED_ENGINE} has stopped"):
+        remedy = Remedy.RESTART
+    elif isinstance(error, CeilingReached):
         remedy = Remedy.RETRY
     elif isinstance(error, ModelUnusable) or re.search(r"(another|stronger) model", message):
         remedy = Remedy.CHOOSE_MODEL
@@ -92,6 +94,6 @@ def _checked(work: Work, result: Result) -> Outcome:
         message=" ".join(sentences) or "There is nothing to check yet.",
     )
     if result.needs:
-        install = Work(root=work.root, action=Action.BUILD, install=result.needs)
+        install = Work(root=work.root, action=Action.CHECK, install=result.needs)
         outcome.next = Offer(title=f"Install {', '.join(result.needs)}", work=install)
     return outcome

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from reposketch.lsp.messages import Look
 from reposketch.lsp.worker.checks import Checks, example_keys, remembered_checks
 from reposketch.lsp.worker.next_step import next_step
 from reposketch.pipeline.result import Verdict
@@ -35,8 +36,8 @@ class Viewer:
         self._summaries: dict[Path, Summaries] = {}
         self._last: dict[Path, ProjectView] = {}
 
-    async def changed_view(self, root: Path, workspace: Callable[[Path], Workspace]) -> ProjectView | None:
-        view = ProjectView(root=str(root))
+    async def view(self, look: Look, workspace: Callable[[Path], Workspace]) -> ProjectView | None:
+        root, view = look.root, ProjectView(root=str(look.root))
         try:
             view.readme = _readme_in(root)
             if (root / OWN_FOLDER).is_dir() or remembered_checks(Project(workspace(root))).time:
@@ -46,7 +47,7 @@ class Viewer:
         view.next = next_step(view)
         forget_parsed()
         last, self._last[root] = self._last.get(root), view
-        return None if view == last else view
+        return None if look.if_changed and view == last else view
 
     async def _describe(self, view: ProjectView, project: Project) -> None:
         project.summaries = self._summaries.setdefault(project.workspace.root, project.summaries)
