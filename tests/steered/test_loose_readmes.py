@@ -129,7 +129,7 @@ def test_modules_import_those_below_them():
     [
         ("A tool.", []),
         ("A tool. " + FEATURES, ["cards.py", "piles.py"]),
-        ("A shop, built with Flask on a database. " + FEATURES, ["app.py", "models.py"]),
+        ("A shop in `Python` and `Flask`, on a database. " + FEATURES, ["app.py", "models.py"]),
     ],
 )
 async def test_the_tree_grows_with_the_readme(tmp_path, readme, added):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from reposketch_shared.code.modules import Import, is_python, module_name
-from reposketch_shared.promises import declared_packages, named_libraries
+from reposketch_shared.promises import named_libraries
 from reposketch_shared.readme.document import render
 from reposketch_shared.requirements import Requirements
 from reposketch_shared.tree import Tree
@@ -63,7 +63,7 @@ def plan_of(requirements: Requirements, existing: Collection[str]) -> Plan:
     ]
     places = max(min(1 + len(text) // CHARACTERS_A_MODULE, MOST_MODULES) - len(stems), 0)
     usual = []
-    if WEB_FRAMEWORKS.intersection(declared_packages(requirements)):
+    if WEB_FRAMEWORKS.intersection(named_libraries(requirements)):
         usual += ["app"] * {"app", "server", "main"}.isdisjoint(stems)
         usual += ["models"] * bool(STORAGE.search(text) and "models" not in stems)
     added = [f"{folder}{stem}.py" for stem in usual[:places]]
