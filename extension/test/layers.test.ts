@@ -175,6 +175,11 @@ describe("the three layers, in VS Code", () => {
     await code.line("The lowest of the prices").waitFor();
     await code.treeRow("README.md").click();
     await code.shoot("marks");
+  });
+
+  step("the walkthrough opens", async () => {
+    await code.command("View: Close All Editors");
+    await code.command("View: Toggle Panel Visibility");
     await code.command("RepoSketch: Get Started");
     await code.page.getByText("Build it layer by layer").click();
     await code.shoot("walkthrough");

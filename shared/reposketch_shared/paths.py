@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 MAX_NAME_BYTES = 200
@@ -20,6 +21,7 @@ UNPORTABLE = re.compile(r'[<>:"|?*\\]|[ .]$|^ ')
 LIKE_A_DRAWING = re.compile(r"(^| )#|^[│├└]|^[+`][─-]{2}")
 
 
+@lru_cache(maxsize=8192)  # The editor checks a whole tree at each keystroke.
 def refusal(path: str) -> str | None:
     """Why nothing may be written at this path, whatever else the project holds."""
     parts = _folded(path).split("/")

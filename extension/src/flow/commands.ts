@@ -1,5 +1,6 @@
 // The commands that start work, from the palette, the side bar and the diff's title.
-import { commands, type ExtensionContext, Uri } from "vscode";
+import { setTimeout } from "node:timers/promises";
+import { commands, type ExtensionContext, Uri, window } from "vscode";
 import { command } from "../editor";
 import type { Projects } from "../projects";
 import type { Action, Work } from "../protocol";
@@ -28,9 +29,7 @@ export function registerCommands(
 ): void {
   command(context, "work", (asked: Work) => runner.run(asked));
   command(context, "cancel", () => server.tell("reposketch/cancel", {}));
-  command(context, "getStarted", () =>
-    commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
-  );
+  command(context, "getStarted", () => openWalkthrough(context));
   for (const [name, action] of Object.entries(ON_PROJECT)) {
     command(context, name, async () => {
       const view = await projects.meant();
@@ -54,4 +53,14 @@ export function registerCommands(
   onProposal("review", (proposal) => review.open(proposal));
   onProposal("accept", ({ root, kind }) => runner.run(work(root, "accept", { name: kind })));
   onProposal("reject", ({ root, kind }) => runner.run(work(root, "reject", { name: kind })));
+}
+
+/** VS Code registers walkthroughs only after the first request for one, and answers that with its own. */
+async function openWalkthrough(context: ExtensionContext): Promise<void> {
+  for (const pause of [300, 1000, 5000, 0]) {
+    await commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
+    await setTimeout(pause);
+    const tab = window.tabGroups.activeTabGroup.activeTab;
+    if (!tab || tab.input || tab.label.includes("RepoSketch")) return;
+  }
 }
