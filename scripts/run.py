@@ -16,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,13 +31,16 @@ EXAMPLE = "temperatures"
 OLDEST_PYTHON = (3, 11)
 INTERRUPTED = 130
 
-PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS)
+PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-compile", "--constraint", CONSTRAINTS)
 EXTRAS = "eval,train"
 LLAMA_SERVER = "llama.cpp ==9222 cpu*"
 BUBBLEWRAP = "bubblewrap 0.11.*"
 CODE_SERVER = "code-server 4.114.*"
 LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
 SEARCH_PATH = os.pathsep.join([str(VENV_PROGRAMS), str(TOOLS / "bin"), os.environ.get("PATH", os.defpath)])
+
+# Byte code is written when a module is first used, which is quicker than compiling all of torch.
+ENVIRONMENT = os.environ | {"PATH": SEARCH_PATH, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 class SetUpFailed(Exception):
@@ -48,7 +52,7 @@ def run(program: str, *arguments: str | Path, folder: Path = ROOT) -> int:
     if not (found := shutil.which(program, path=SEARCH_PATH)):
         raise SetUpFailed(f"This needs {program}: install it, then run this again.")
     command = [found, *arguments]
-    with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": SEARCH_PATH}) as process:
+    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT) as process:
         try:
             return process.wait()
         except KeyboardInterrupt:
@@ -68,7 +72,7 @@ def set_up(what: str, *arguments: str | Path, stamp: Path, program: str = "pytho
     stamp.write_text(digest)
 
 
-def install_packages(*groups: str) -> None:
+def install_packages(*, for_development: bool = False) -> None:
     if not shutil.which("pip", path=VENV_PROGRAMS):
         try:
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
@@ -78,10 +82,9 @@ def install_packages(*groups: str) -> None:
             ) from error
     set_up("a pip that knows dependency groups", *PIP_INSTALL, "pip>=25.1", stamp=VENV / "pip.stamp")
     set_up("RepoSketch", *PIP_INSTALL, "--editable", ".", stamp=VENV / "reposketch.stamp")
-    if groups:
-        set_up("its extras", *PIP_INSTALL, "--editable", f".[{EXTRAS}]", stamp=VENV / "extras.stamp")
-    for group in groups:
-        set_up(f"the {group} packages", *PIP_INSTALL, "--group", group, stamp=VENV / f"{group}.stamp")
+    if for_development:
+        everything = ("--editable", f".[{EXTRAS}]", "--group", "dev")
+        set_up("the extras and the tools", *PIP_INSTALL, *everything, stamp=VENV / "dev.stamp")
 
 
 def install_programs(*programs: str, folder: Path = TOOLS) -> None:
@@ -109,6 +112,13 @@ def install_chromium() -> None:
         raise SetUpFailed(
             "The tests in VS Code need `chromium` on the PATH: install it, then run this again."
         )
+
+
+def install_code_server() -> None:
+    install_programs(CODE_SERVER, folder=TOOLS / "editor")  # apart, as it brings a Node.js of its own
+
+
+EDITOR_SET_UP = (install_code_server, install_chromium, install_node_packages)
 
 
 def npm(script: str) -> int:
@@ -141,22 +151,26 @@ def example(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    install_packages("dev", "test")
+    install_packages()
     install_programs(LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
-    if arguments:
-        return run("pytest", *arguments)
-    return max(run("pytest", "--numprocesses=auto", "--dist=loadfile"), test_editor(), key=bool)
+    with ThreadPoolExecutor() as meanwhile:
+        downloads = [meanwhile.submit(step) for step in ([] if arguments else EDITOR_SET_UP)]
+        install_packages(for_development=True)
+        status = run("pytest", *(arguments or ["--numprocesses=2", "--dist=loadfile"]))
+        for download in downloads:
+            download.result()
+    return status if arguments else max(test_editor(), status, key=bool)
 
 
 def test_editor() -> int:
-    install_packages("dev")
-    install_programs(CODE_SERVER, folder=TOOLS / "editor")  # apart, as it brings a Node.js of its own
-    install_chromium()
+    install_packages(for_development=True)
+    for step in EDITOR_SET_UP:
+        step()
     return package() or npm("test")
 
 
 def lint() -> int:
-    install_packages("dev")
+    install_packages(for_development=True)
     install_node_packages()
     statuses = [*(run(*command) for command in LINTERS), npm("lint")]
     return 1 if any(statuses) else 0
