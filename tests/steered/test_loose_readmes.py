@@ -15,6 +15,7 @@ from reposketch_shared.prompts import grammars
 from reposketch_shared.prompts.continuation import opening
 from reposketch_shared.prompts.planning import layered
 from reposketch_shared.prompts.sketching import MOST_FUNCTIONS, SketchReader
+from reposketch_shared.repair.imports import import_of
 from reposketch_shared.requirements import read_requirements
 from reposketch_shared.tree import TREE_PATH, parse_tree
 from steered.test_small_model import SmallModel, built
@@ -77,6 +78,13 @@ async def test_imports_follow_what_the_sketch_uses(tmp_path):
         "from flask import Flask",
         "import tkinter as tk",
     ]
+
+
+def test_a_librarys_names_count_only_where_it_is_used():
+    assert (
+        import_of("Text", {"a.py": "from sqlalchemy import Column"}, "a.py") == "from sqlalchemy import Text"
+    )
+    assert import_of("request", {"a.py": "import urllib"}, "a.py") is None
 
 
 @pytest.mark.parametrize("text", [cut_off(BOARD), "import os\n"])

@@ -33,12 +33,18 @@ STANDARD_NAMES = {
     "typing": "Any Dict List Optional Set Tuple Union",
 }
 ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "sa": "sqlalchemy", "tk": "tkinter"}
-# Plain words, so they count only in a project that makes a Flask application.
-FLASK_NAMES = {
-    "flask": "Blueprint Flask abort flash jsonify redirect render_template request session url_for",
-    "flask_login": "LoginManager UserMixin current_user login_required login_user logout_user",
-    "flask_sqlalchemy": "SQLAlchemy",
-    "werkzeug.security": "check_password_hash generate_password_hash",
+# Plain words, so each group counts only in a project whose code holds its key.
+LIBRARY_NAMES = {
+    "Flask(": {
+        "flask": "Blueprint Flask abort flash jsonify redirect render_template request session url_for",
+        "flask_login": "LoginManager UserMixin current_user login_required login_user logout_user",
+        "flask_sqlalchemy": "SQLAlchemy",
+        "werkzeug.security": "check_password_hash generate_password_hash",
+    },
+    "from sqlalchemy": {
+        "sqlalchemy": "Boolean Column Date DateTime Float ForeignKey Integer String Table Text create_engine",
+        "sqlalchemy.orm": "Session declarative_base relationship sessionmaker",
+    },
 }
 # Common variable names, or modules that act when they are imported.
 NEVER_GUESSED = {"antigravity", "this", "code", "token", "numbers", "types", "site", "keyword", "cmd"}
@@ -145,7 +151,9 @@ def import_of(name: str, files: Mapping[str, str], path: str) -> str | None:
         return f"import {name}"
     if name in ALIASES:
         return f"import {ALIASES[name]} as {name}"
-    known = STANDARD_NAMES | (FLASK_NAMES if any("Flask(" in text for text in files.values()) else {})
+    known = dict(STANDARD_NAMES)
+    for sign, names_by_module in LIBRARY_NAMES.items():
+        known |= names_by_module if any(sign in text for text in files.values()) else {}
     return next((f"from {m} import {name}" for m, names in known.items() if name in names.split()), None)
 
 
