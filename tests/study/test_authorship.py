@@ -91,6 +91,19 @@ def test_filling_a_persons_placeholder_leaves_them_the_signature():
     assert authorship.tokens().model_dump() == {"generated": 2, "written": 3, "earlier": 3}
 
 
+def test_a_request_that_repeats_an_undone_one_has_the_tokens(project):
+    filled = GENERATED + WRITTEN + "x = 1\n"
+    for text, author in [(filled, 2), (GENERATED + WRITTEN, PERSON), (filled, 3)]:
+        project.change({"a.py": text}, author)
+    assert project.change({"a.py": filled.replace("x = 1", "x = 2")}, PERSON) == {3}
+
+
+def test_a_request_that_takes_its_own_write_back_has_none(project):
+    project.change({"a.py": GENERATED}, 2)
+    project.change({"a.py": GENERATED + WRITTEN}, 2)
+    assert counts(project) == (SIZE, 6)
+
+
 def test_marks_bring_the_origins_back_without_the_text(project):
     marks = {"a.py": project.marks("a.py")}
     assert "amount" not in repr(marks)

@@ -121,6 +121,35 @@ def test_labels_stay_text(store, code, cell):
     assert "0 recordings" in study("list")
 
 
+def test_a_code_that_was_corrected_in_the_final_file_can_be_deleted(store):
+    final = log("right")
+    store.add(Log(final.recording.model_copy(update={"participant": "wrong"}), final.events[:2]))
+    store.add(final)
+    assert "Deleted 1 recording" in study("delete", "right")
+
+
+def test_the_tables_tell_trials_apart_and_claim_no_requests_for_a_control_group(store):
+    late = log("a", condition="control", generation=False)
+    late.events.append(Signal(1, "edit"))
+    store.add(late)
+    study("export")
+    summary, events = (
+        list(csv.DictReader(Path("study-export", name).read_text("utf-8-sig").splitlines()))
+        for name in ("summary.csv", "events.csv")
+    )
+    assert (summary[0]["requests"], summary[0]["accepted"]) == ("", "")
+    assert [(row["condition"], row["at"]) for row in events[2:4]] == [("control", "1"), ("control", "5000")]
+
+
+def test_simulated_logs_are_never_pooled_with_real_ones():
+    exported("a")
+    for name in "st":
+        Path("study.toml").write_text(STUDY.replace('"s"', f'"{name}"'))
+        study("simulate", "study.toml", "--participants", 1, "--out", "logs")
+    study("report", "logs")
+    assert rows("table-6")[::2] == ["p (s)", "p (s: simulated)", "p (t: simulated)"]
+
+
 def test_two_studies_are_not_pooled():
     exported("a", study="pilot")
     exported("a", study="main")
@@ -162,6 +191,7 @@ def test_bad_input_is_explained(store, arguments, message):
         ("modle = 'x'", "conditions.c.modle: there is no such setting"),
         ("sampling = {temprature = 1}", "sampling.temprature: there is no such setting"),
         ("sampling = {temperature = -1}", "temperature must be"),
+        ("sampling = {min_p = 5}", "min_p must be from 0 to 1"),
         ("generation = false\nmodel = 'x'", "with generation off"),
         ("endpoint = 'http://me:secret@localhost/v1'", "plain URL"),
         ("[participants]\nP1 = {project = 'p', condition = 'd'}", "participant P1 has the condition d"),

@@ -8,6 +8,8 @@ from collections import Counter
 import pytest
 
 from reposketch.tracker.errors import DebugErrors, ErrorReader, source_of
+from reposketch.tracker.runs import Runs
+from reposketch_shared.protocol.study import RunOutput
 
 MODULE, IMPORT, FILE = "ModuleNotFoundError", "ImportError", "FileNotFoundError"
 CHAIN = (
@@ -41,7 +43,7 @@ def test_mentions():
 
 
 def python(folder, *arguments):
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "120"}
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "120", "PYTHONUTF8": "1"}
     command = [sys.executable, *arguments]
     ran = subprocess.run(
         command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
@@ -68,6 +70,7 @@ def read(output):
         ("print('loading', end='', flush=True); open('absent')", [FILE]),
         ("raise ImportError", [IMPORT]),
         (CHAIN, [MODULE]),
+        (f"import rich.traceback\nrich.traceback.install()\n{CHAIN}", [MODULE]),
         ("try:\n    open('absent')\nexcept OSError:\n    1 / 0", [FILE]),
         ("try:\n    1 / 0\nexcept Exception:\n    import absent", [MODULE]),
         (
@@ -104,6 +107,8 @@ def test_pytest(tmp_path, options):
     # With no tracebacks, pytest does not say why a file could not be collected.
     expected = {FILE: 2, IMPORT: 1} | ({} if "--tb=no" in options else {MODULE: 1})
     assert Counter(read(output)) == expected
+    afterwards = python(tmp_path, "-c", "open('absent')")
+    assert Counter(read(output + afterwards * 2)) == expected | {FILE: 4}
 
 
 def test_a_conftest_and_unittest(tmp_path):
@@ -139,3 +144,22 @@ def test_a_debugger_that_stops_and_then_prints_counts_once():
     assert session.stopped("KeyError", "ImportError") == []
     assert session.printed([MODULE, FILE]) == [FILE]
     assert session.printed([MODULE]) == [MODULE]
+
+
+def debugging(runs, session, **piece):
+    return runs.read(RunOutput(run=session, place="debug", **piece))[0]
+
+
+def test_a_chain_in_a_debugger_counts_once_though_printed_late(tmp_path):
+    runs = Runs()
+    assert debugging(runs, "1", stopped_at=IMPORT, text="install it") == [IMPORT]
+    debugging(runs, "1", is_over=True)
+    assert debugging(runs, "1", text=python(tmp_path, "-c", CHAIN)) == []
+
+
+def test_a_debug_session_that_ends_in_a_pause_does_not_hide_later_errors():
+    runs, stop = Runs(), {"stopped_at": MODULE, "text": "No module a"}
+    assert debugging(runs, "1", **stop) == [MODULE]
+    runs.pause()
+    assert debugging(runs, "1", **stop) == []
+    assert debugging(runs, "2", **stop) == [MODULE]

@@ -35,11 +35,12 @@ def folder(tmp_path, store):
 
 
 @asynccontextmanager
-async def window(folder):
-    async with editor_for(folder, model="replay:absent", runChecks=False) as editor:
+async def window(folder, *others, model="replay:absent", reopens=True):
+    async with editor_for(folder, *others, model=model, runChecks=False) as editor:
         editor.states = []
         editor.answer("reposketch/study/state", editor.states.append)
-        await ask(editor, "reopen")
+        if reopens:
+            await ask(editor, "reopen")
         yield editor
 
 
@@ -107,8 +108,7 @@ async def test_a_build_in_a_terminal_is_generated_and_stays_so_after_a_crash(fol
         await asyncio.to_thread(reposketch, *arguments)
         changed_on_disk(editor, "shop")
         await eventually(lambda: measured(store).last.tokens.total == tokens_in(folder))
-        async with window(folder) as second:
-            assert not second.states
+        async with window(folder, reopens=False) as second:
             editor.client.capabilities = None  # So that the client does not try to shut it down.
             editor.client._server.kill()
             await editor.client._server.wait()
@@ -116,6 +116,43 @@ async def test_a_build_in_a_terminal_is_generated_and_stays_so_after_a_crash(fol
             assert second.states[-1]["phase"] == "recording"
             await ask(second, "pause", isPaused=True)
     assert measured(store).generated_share == 1
+
+
+async def test_decisions_reach_their_request_after_a_reload(folder, store):
+    async with window(folder) as editor:
+        await start(editor, "tuned")
+        await editor.run("build")
+        (folder / PRICES).write_text((folder / PRICES).read_text().replace("/ 100", "/ 1000"))
+        proposal = (await editor.run("regenerate", path=PRICES, name="with_tax")).proposal
+        await ask(editor, "pause", isPaused=True)
+    async with window(folder) as editor:
+
+        async def outcomes_after(action, **more):
+            await editor.run(action, **more)
+            await ask(editor, "export", code="<b>", folder=str(folder.parent / "out"))
+            return [request.outcome for request in measured(store).requests]
+
+        assert await outcomes_after("accept", name=proposal) == ["accepted", "accepted"]
+        assert await outcomes_after("undo") == ["accepted", "rejected"]
+        assert await outcomes_after("undo") == ["rejected", "rejected"]
+
+
+async def test_another_folder_of_the_window_is_left_out_of_the_study(folder, store):
+    private = write(folder.parent / "private", {"README.md": SHOP_README})
+    async with window(folder, private, model=f"replay:{folder.parent / 'reference'}") as editor:
+        await start(editor, "control")
+        assert (await editor.run("tree", root=str(private))).ending == "done"
+        await ask(editor, "end", completed=False)
+        await start(editor, "tuned")
+        await editor.run("tree")
+        await editor.run("undo", root=str(private))
+        await editor.run("tree", root=str(private))
+        out = str(folder.parent / "out")
+        assert (await ask(editor, "export", code="<b>", folder=out))["path"] == out
+    events = store.log(store.recordings()[-1]).events
+    assert [event.kind for event in events if hasattr(event, "request")] == ["asked", "answered"]
+    async with window(folder, private, model="") as editor:
+        assert "run Choose Model" in (await editor.run("tree", root=str(private))).message
 
 
 async def test_a_control_group_is_tracked_and_gets_nothing_generated(folder, store):

@@ -1,6 +1,7 @@
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import pytest
@@ -73,13 +74,15 @@ def test_a_whole_recording(store, tmp_path):
     assert Recorder.reopen(store, tmp_path, {}) is None
 
 
-def test_a_recording_goes_on_after_a_restart_but_in_one_window_only(store, tmp_path):
+def test_a_recording_goes_on_after_a_restart_but_in_one_window_only(store, tmp_path, monkeypatch):
     clock, settings = Clock(), Condition(model="tuned")
     recorder = Recorder.start(store, ENROLMENT.model_copy(update={"settings": settings}), tmp_path, {}, clock)
     recorder.changed({"a.py": CODE}, recorder.asked("bodies", "tuned", "default", INTERACTIVE))
     clock.run(recorder, 4)
-    assert Recorder.reopen(store, tmp_path, {"a.py": CODE}) is None
-    recorder.release()
+    with monkeypatch.context() as patch, pytest.raises(BadInput, match="nothing is recorded in this one"):
+        patch.setattr("reposketch.tracker.recorder.HANDOVER_SECONDS", 0)
+        Recorder.reopen(store, tmp_path, {"a.py": CODE})
+    threading.Timer(0.1, recorder.release).start()  # The old window is slow to go.
     clock.now = 3.0  # The machine was restarted too.
     again = Recorder.reopen(store, tmp_path, {"a.py": CODE}, clock)
     clock.run(again, 6)
@@ -89,6 +92,17 @@ def test_a_recording_goes_on_after_a_restart_but_in_one_window_only(store, tmp_p
     again.pause()
     again.release()
     assert Recorder.reopen(store, tmp_path, {}).is_paused
+
+
+def test_a_request_is_edited_once_across_a_restart(store, tmp_path):
+    recorder = Recorder.start(store, ENROLMENT, tmp_path, {})
+    recorder.changed({"a.py": CODE}, recorder.asked("bodies", "m", "default", INTERACTIVE))
+    recorder.changed({"a.py": (edited := CODE.replace("1", "2"))})
+    recorder.save()
+    recorder.release()
+    again = Recorder.reopen(store, tmp_path, {"a.py": edited})
+    again.changed({"a.py": edited.replace("total", "size")})
+    assert [event.decision for event in again.log.events if event.kind == "decided"] == ["edited"]
 
 
 def test_a_participants_recordings_of_a_project_are_one_trial(store, tmp_path):

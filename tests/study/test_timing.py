@@ -54,8 +54,10 @@ def test_a_machine_that_sleeps_is_not_reading():
     assert seconds("tick@5 tick@3605 edit@3607 edit@3609", ticks=False) == {
         "asleep": 3600,
         "writing": 2,
-        "away": 7,
+        "reading": 7,
     }
+    glance = seconds("blur@10 tick@20 tick@3620 focus@3625", ticks=False)
+    assert glance == {"asleep": 3600, "reading": 25}
 
 
 def test_the_thresholds_apply_afterwards():

@@ -26,11 +26,13 @@ export async function askToStart(server: Server): Promise<StudyStart | undefined
     : { participant: "me", project: folder.name, condition: "" };
   if (!labels) return undefined;
   const condition = study?.conditions.find(({ name }) => name === labels.condition);
-  const terms = condition ? `${study?.name}, as ${labels.participant}: ${condition.description}.\n\n` : "";
+  const terms = condition
+    ? `${study?.name}, as ${labels.participant}: ${condition.description}.\n\n`
+    : "The records are filed under the folder's name.\n\n";
   if (!(await confirms(`Record your work in ${folder.name}?`, terms + CONSENT, "I Agree"))) return undefined;
   const confirmedEndpoint = condition?.endpoint ?? "";
   const sent =
-    "Your README and code go there with each request, and so does REPOSKETCH_API_KEY if it is set.";
+    "Your README and code go there with each request, with any key that you saved for that server.";
   const question = `Use the study's model at ${confirmedEndpoint}?`;
   if (confirmedEndpoint && !(await confirms(question, sent, "Use This Endpoint"))) return undefined;
   return { root: folder.uri.fsPath, studyFile, ...labels, consents: true, confirmedEndpoint };

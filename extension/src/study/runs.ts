@@ -23,9 +23,9 @@ export function watchRuns(outbox: Outbox): Disposable[] {
     tasks.onDidStartTaskProcess(({ processId }) => taskProcesses.add(processId)),
     window.onDidStartTerminalShellExecution((start) => forwardExecution(start, taskProcesses, outbox)),
     debug.registerDebugConfigurationProvider("debugpy", {
-      // "Run Without Debugging" stops at no exception, and its terminal cannot be read.
+      // Its terminal cannot be read, and a traceback that the program logs, as Flask does, stops no debugger.
       resolveDebugConfigurationWithSubstitutedVariables: (_, launch) =>
-        launch.noDebug ? { redirectOutput: true, ...launch } : launch,
+        launch.request === "launch" ? { redirectOutput: true, ...launch } : launch,
     }),
     debug.registerDebugAdapterTrackerFactory("*", {
       createDebugAdapterTracker: (session) => debugTracker(session, outbox),

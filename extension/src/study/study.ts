@@ -77,7 +77,12 @@ async function end(server: Server, setPaused: (isPaused: boolean) => Promise<unk
   const answers = await askToEnd();
   if (!answers) return void (await setPaused(wasPaused));
   const progress = { location: ProgressLocation.Notification, title: "Measuring the project…" };
-  await window.withProgress(progress, () => server.ask("reposketch/study/end", answers));
+  try {
+    await window.withProgress(progress, () => server.ask("reposketch/study/end", answers));
+  } catch (refusal) {
+    if (studyState().phase !== "off") await setPaused(wasPaused);
+    throw refusal;
+  }
   showDashboard(server);
   void window
     .showInformationMessage("The recording has ended. Export it to hand it in.", "Export…")
@@ -98,7 +103,7 @@ async function exportRecords(server: Server): Promise<void> {
     code,
     folder: Uri.joinPath(folder, "study-export").fsPath,
   });
-  void window.showInformationMessage(asText(`Exported. The file for the organiser is ${path}.`));
+  void window.showInformationMessage(asText(`Exported. Give the organiser ${path}.`));
 }
 
 async function deleteRecords(server: Server): Promise<void> {

@@ -10,30 +10,33 @@ import {
 } from "vscode";
 import { onServerEdit } from "../middleware";
 import type { Outbox } from "./outbox";
+import { OwnEdits } from "./ownEdits";
 
-/** Saving our edit may run a formatter, whose change is not the person's either. */
-const AFTER_OUR_EDIT_MS = 1000;
 const SAME_KEYSTROKE_MS = 50;
 
 export function watchTyping(root: string, outbox: Outbox): Disposable[] {
   const inside = Uri.file(root).fsPath + sep;
-  const oursUntil = new WeakMap<TextDocument, number>();
+  const ours = new OwnEdits();
   const savedAt = new WeakMap<TextDocument, number>();
+  let wasFocused = window.state.focused;
   let doubtful: { document: TextDocument; time: number } | undefined;
   const whileFocused = () => window.state.focused && outbox.activity();
 
   return [
     onServerEdit(({ document, isOver }) =>
-      oursUntil.set(document, isOver ? performance.now() + AFTER_OUR_EDIT_MS : Number.POSITIVE_INFINITY),
+      isOver ? ours.ended(document, performance.now()) : ours.began(document),
     ),
-    workspace.onDidSaveTextDocument((document) => savedAt.set(document, performance.now())),
+    workspace.onDidSaveTextDocument((document) => {
+      savedAt.set(document, performance.now());
+      ours.saved(document);
+    }),
     workspace.onDidChangeTextDocument(({ document, contentChanges, reason }) => {
       const { scheme, fsPath } = document.uri;
       const isTheirs = scheme === "untitled" || (scheme === "file" && fsPath.startsWith(inside));
       if (!contentChanges.length || !isTheirs) return;
       const time = performance.now();
       if (reason) outbox.signal("edit");
-      else if (time < (oursUntil.get(document) ?? 0)) doubtful = { document, time };
+      else if (ours.cover(document, time)) doubtful = { document, time };
       // A file that is reloaded from disk never becomes dirty. A typed one does, a moment after this event.
       else outbox.signal("edit", () => document.isDirty || (savedAt.get(document) ?? 0) > time);
     }),
@@ -48,7 +51,11 @@ export function watchTyping(root: string, outbox: Outbox): Disposable[] {
       if (textEditor === window.activeTextEditor) whileFocused();
     }),
     window.onDidChangeActiveTextEditor(whileFocused),
-    window.onDidChangeWindowState(({ focused }) => outbox.signal(focused ? "focus" : "blur")),
+    window.onDidChangeWindowState(({ focused }) => {
+      // It also fires when the person has been idle for a while, which is no sign of them.
+      if (focused !== wasFocused) outbox.signal(focused ? "focus" : "blur");
+      wasFocused = focused;
+    }),
     // `active` also covers the keys and clicks that no event reports, as in a terminal or a preview.
     repeating(() => window.state.active && whileFocused(), 10_000),
   ];

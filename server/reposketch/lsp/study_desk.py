@@ -64,8 +64,8 @@ class Desk:
                 self.session = Session(recorder, follower) if recorder else None
 
     def pause(self, wanted: p.StudyPause) -> None:
-        recorder = self._running().recorder
-        (recorder.pause if wanted.is_paused else recorder.resume)()
+        session = self._running()
+        (session.pause if wanted.is_paused else session.recorder.resume)()
 
     def end(self, answers: p.StudyEnd) -> None:
         self._ended = self._running().end(answers)
@@ -91,14 +91,15 @@ class Desk:
         return p.Participants(codes=list(dict.fromkeys(recording.participant for recording in newest_first)))
 
     def export(self, wanted: p.StudyExport) -> p.StudyPath:
-        """Gives the latest recording's file."""
+        """Gives the recording's file, or the folder if the participant has several."""
         from reposketch.tracker.export import export
 
         self.in_session(Session.save)
         logs = [self._store.log(one) for one in self._store.recordings() if one.participant == wanted.code]
         if not logs:
             raise BadInput(f"There is no recording of {wanted.code}.")
-        return p.StudyPath(path=str(export(logs, Path(wanted.folder), Rules())[len(logs) - 1]))
+        files = export(logs, Path(wanted.folder), Rules())
+        return p.StudyPath(path=str(files[0]) if len(logs) == 1 else wanted.folder)
 
     def delete(self, participant: p.Participant) -> None:
         if self.state().participant == participant.code:

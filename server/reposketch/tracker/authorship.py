@@ -25,6 +25,8 @@ class Authorship:
         self._versions: dict[str, dict[int, list[Line]]] = defaultdict(dict)
         self._seen: dict[str, list[int | None]] = {}
         """Every line there has been, by its mark."""
+        self._found: dict[tuple[int, str], list[Line]] = {}
+        """Each file as each request found it."""
 
     @classmethod
     def restored(cls, files: Mapping[str, str], marks: Mapping[str, Marks]) -> "Authorship":
@@ -54,7 +56,11 @@ class Authorship:
         """Takes the new texts of files that changed together. Gives the requests whose text was altered."""
         before, runs_before = Counter(self._origins(texts)), self._runs(texts)
         files = {path: tokenised(text or "") for path, text in texts.items()}
-        hunks = [hunk for path, lines in files.items() for hunk in self._changed_lines(path, lines)]
+        hunks = [
+            hunk
+            for path, new in files.items()
+            for hunk in _changed_lines(self._basis(path, new, author), new)
+        ]
         hunks = _without_moved_lines(hunks)
         renamed = _keep_surviving_tokens(hunks)
         if author == PERSON:
@@ -68,16 +74,13 @@ class Authorship:
         split = (self._runs(texts) - runs_before).keys() & before.keys()
         return {origin for origin in {*renamed, *shortened, *split} if origin and origin > PERSON}
 
-    def _changed_lines(self, path: str, new: list[Line]) -> list[Hunk]:
-        """Takes over the other lines. A file that is again as it once was, as after undo, has no others."""
-        old = self._versions[path].get(_version(new), self._files.get(path, []))
-        hunks = []
-        for is_same, was, now in aligned([line.tokens for line in old], [line.tokens for line in new]):
-            if is_same:
-                new[now.start : now.stop] = old[was.start : was.stop]
-            else:
-                hunks.append((old[was.start : was.stop], new[now.start : now.stop]))
-        return hunks
+    def _basis(self, path: str, new: list[Line], author: int) -> list[Line]:
+        """A person's undo brings back any version. A request that repeats an earlier one has written anew."""
+        current = self._files.get(path, [])
+        if author <= PERSON:
+            return self._versions[path].get(_version(new), current)
+        found = self._found.setdefault((author, path), current)
+        return found if _version(found) == _version(new) else current
 
     def _recognise_pasted(self, lines: list[Line]) -> None:
         def is_familiar(line: Line) -> bool:
@@ -108,6 +111,17 @@ class Authorship:
 
 def _version(lines: list[Line]) -> int:
     return hash(tuple(line.tokens for line in lines))
+
+
+def _changed_lines(old: list[Line], new: list[Line]) -> list[Hunk]:
+    """Takes over the other lines."""
+    hunks = []
+    for is_same, was, now in aligned([line.tokens for line in old], [line.tokens for line in new]):
+        if is_same:
+            new[now.start : now.stop] = old[was.start : was.stop]
+        else:
+            hunks.append((old[was.start : was.stop], new[now.start : now.stop]))
+    return hunks
 
 
 def _without_moved_lines(hunks: list[Hunk]) -> list[Hunk]:

@@ -32,6 +32,15 @@ MIGRATIONS = [
         PRIMARY KEY (recording, path)
     );
     """,
+    """
+    -- The request behind each proposal and each build that the person may yet accept, reject or undo.
+    CREATE TABLE results (
+        recording TEXT NOT NULL REFERENCES unfinished ON DELETE CASCADE,
+        result TEXT NOT NULL,
+        request INTEGER NOT NULL,
+        PRIMARY KEY (recording, result)
+    );
+    """,
 ]
 """Only ever appended to. The schema's version is the number that have been applied."""
 

@@ -12,6 +12,8 @@ LONGEST_LINE = 10_000
 CURSOR_TO_A_LINE = re.compile(r"\x1b\[\d+;1H")
 ESCAPE = re.compile(r"\x1b(\][^\x07\x1b]*(\x07|\x1b\\)|\[[0-?]*[ -/]*[@-~]|[ -/]*[0-~])")
 TRACEBACK = "Traceback (most recent call last):"
+DRESSED_TRACEBACK = re.compile(r"(─|^\w+ +) Traceback \(most recent call last\)( ─|$)")
+"""As rich and IPython begin one."""
 GROUP_MARGIN = re.compile(r"^ +[|+]( |$)")
 GROUP_MEMBER = re.compile(r" +(\+-)?\+-+ \d+ -+$")
 CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
@@ -21,6 +23,7 @@ WORTH_READING = re.compile(r"Traceback|exception|FAIL|ERROR|session|conftest|\+-
 """Each pattern that starts something holds one of these, so a flood of other output costs little."""
 
 PYTEST_START = re.compile(r"=+ (test session starts|FAILURES|ERRORS) =+$|ImportError while loading conftest")
+PYTEST_END = re.compile(r"(=+ )?\d+ \w+(, \d+ \w+)* in [\d.]+s\b")
 PYTEST_CASE = re.compile(r"_+ (?!_ ).+ _+$")
 PYTEST_ONE_LINE = re.compile(r"\S.*\.py:\d+: (\w+): ")
 PYTEST_SUMMARY = re.compile(r"(FAILED|ERROR) \S+\.py\b.*? - (\w+)(:|\.\.\.|$)")
@@ -81,6 +84,8 @@ class ErrorReader:
             self._is_chained = True
         elif line.endswith(TRACEBACK):
             self._margin = line.removesuffix(TRACEBACK)
+        elif DRESSED_TRACEBACK.search(line):
+            self._margin = ""
         elif self._has_details and (found := PYTEST_ONE_LINE.match(line)):
             # With --tb=line this ends a test's part, which in an older pytest holds nothing else.
             was_shown, self._in_this_test = self._in_this_test, set()
@@ -99,6 +104,8 @@ class ErrorReader:
         if start := PYTEST_START.match(line):
             self._is_pytest, self._has_details = True, start[1] != "test session starts"
             self._in_this_test = set() if self._has_details else None
+        elif PYTEST_END.match(line):
+            self._is_pytest, self._has_details, self._in_this_test = False, False, None
         elif self._has_details and PYTEST_CASE.match(line):
             self._in_this_test = set()
         elif self._is_pytest and self._was_explanation and not was_explanation:
@@ -139,4 +146,7 @@ class DebugErrors:
     def printed(self, errors: list[ErrorName]) -> list[ErrorName]:
         news = Counter(errors) - self._unprinted
         self._unprinted -= Counter(errors)
-        return list(news.elements())
+        # A debugger names a chain after its last exception, and the reader after its first.
+        unprinted, others = list(self._unprinted.elements()), list(news.elements())
+        self._unprinted = Counter(unprinted[len(others) :])
+        return others[len(unprinted) :]

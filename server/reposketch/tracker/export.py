@@ -18,7 +18,7 @@ from reposketch_shared.conversation import Sampling
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "\t", "\r")
 REQUEST_COLUMNS = [*TrialKey._fields, "layer", "model", "profile", *(f.name for f in fields(Sampling))]
 REQUEST_COLUMNS += ["outcome", "edited_after", "seconds"]
-EVENT_COLUMNS = ["participant", "recording", "at", "kind", "request", "layer", "outcome", "decision"]
+EVENT_COLUMNS = [*TrialKey._fields, "recording", "at", "kind", "request", "layer", "outcome", "decision"]
 EVENT_COLUMNS += ["error", "source"]
 Row = Mapping[str, object]
 
@@ -38,6 +38,12 @@ def export(logs: Sequence[Log], folder: Path, rules: Rules) -> list[Path]:
 
 def summary(trial: Trial) -> Row:
     outcomes = Counter(request.outcome for request in trial.requests)
+    asked = {
+        "requests": len(trial.requests),
+        "accepted": outcomes["accepted"],
+        "rejected": outcomes["rejected"],
+        "edited_after": sum(request.was_edited for request in trial.requests),
+    }
     share, statistics = trial.generated_share, trial.last.statistics
     return {
         **trial.key._asdict(),
@@ -46,10 +52,7 @@ def summary(trial: Trial) -> Row:
         "completed": trial.last.completed,
         "effective_seconds": trial.seconds(),
         **{f"{kind.name.lower()}_seconds": trial.seconds(kind) for kind in Spent},
-        "requests": len(trial.requests),
-        "accepted": outcomes["accepted"],
-        "rejected": outcomes["rejected"],
-        "edited_after": sum(request.was_edited for request in trial.requests),
+        **(asked if trial.last.generation else dict.fromkeys(asked)),  # Another assistant's are unknown.
         "tokens": trial.last.tokens.total,
         "generated_share": None if share is None else round(share, 4),
         **{name: trial.errors[name] for name in TRACKED},
@@ -73,8 +76,9 @@ def _requests(measured: Iterable[Trial]) -> Iterator[Row]:
 
 def _events(logs: Iterable[Log]) -> Iterator[Row]:
     for log in logs:
-        owner = {"participant": log.recording.participant, "recording": log.recording.id}
-        yield from (owner | EVENT.dump_python(event) for event in log.events)
+        owner = log.recording.trial._asdict() | {"recording": log.recording.id}
+        in_order = sorted(log.events, key=lambda event: event.at)  # The editor's arrive a moment late.
+        yield from (owner | EVENT.dump_python(event) for event in in_order)
 
 
 def _write_table(file: Path, columns: list[str], rows: Iterable[Row]) -> Path:

@@ -96,12 +96,18 @@ class Follower:
 
     async def _last_build(self) -> set[tuple[str, str | None]]:
         """What it wrote, which is how a build in a terminal is known."""
-        history = History(self._workspace)
         with suppress(BadInput):
-            for build in history.builds()[-1:]:
-                steps = await history.steps(build)
+            for build in builds_in(self.root)[-1:]:
+                steps = await History(self._workspace).steps(build)
                 return {(step.path, _plain(step.new)) for step in steps if step.owner is Owner.GENERATED}
         return set()
+
+
+def builds_in(root: Path) -> list[str]:
+    try:
+        return History(DiskWorkspace(root)).builds()
+    except BadInput:
+        return []
 
 
 def _plain(text: str | None) -> str | None:

@@ -15,10 +15,14 @@ from reposketch.tracker.recording import Log, Recording
 from reposketch.tracker.statistics import project_statistics
 from reposketch.tracker.store import Store
 from reposketch.tracker.study_file import Condition, Enrolment
+from reposketch_shared.code.units import digest
 from reposketch_shared.conversation import Sampling
+from reposketch_shared.errors import BadInput
 
 TICK_MS = 600
 """Just over the time between two saves, so that each quiet second gets one tick."""
+HANDOVER_SECONDS = 4
+"""After a reload, the old window's server may be slower to go than the new one is to come."""
 LOCAL_PATH = re.compile(r"(^|:)[/~.]|\\")
 
 Clock = Callable[[], float]
@@ -39,7 +43,7 @@ class Recorder:
         self._authorship = Authorship()
         self._unsaved_paths: set[str] = set()
         self._requests = sum(isinstance(event, e.Asked) for event in log.events)
-        self._edited: set[int] = set()
+        self._decisions = {(one.request, one.decision) for one in log.events if isinstance(one, e.Decided)}
 
     @classmethod
     def start(
@@ -62,8 +66,9 @@ class Recorder:
     def reopen(
         cls, store: Store, folder: Path, files: Files, clock: Clock = time.monotonic
     ) -> "Recorder | None":
-        """Goes on with the folder's unfinished recording, unless another window has it."""
-        for recording, settings in store.unfinished(folder):
+        """Goes on with the folder's unfinished recording, if it has one."""
+        unfinished = store.unfinished(folder)
+        for recording, settings in unfinished:
             try:
                 held = _hold(store, recording)
             except Timeout:
@@ -71,6 +76,11 @@ class Recorder:
             recorder = cls(store, store.log(recording), settings, held, clock)
             recorder._pick_up(files)
             return recorder
+        if unfinished:
+            raise BadInput(
+                f"Another window has the recording of {folder.name}, so nothing is recorded in this one: "
+                "close the other, and reload this one."
+            )
         return None
 
     def pause(self) -> None:
@@ -105,14 +115,27 @@ class Recorder:
         self._add(e.Answered(self._moment(), request, outcome))
 
     def decided(self, request: int, decision: e.Decision) -> None:
-        self._add(e.Decided(self._moment(), request, decision))
+        """Once for each request and decision."""
+        if (request, decision) not in self._decisions:
+            self._decisions.add((request, decision))
+            self._add(e.Decided(self._moment(), request, decision))
+
+    def is_proposal(self, request: int) -> bool:
+        answers = (event for event in reversed(self.log.events) if isinstance(event, e.Answered))
+        return any(answer.request == request and answer.outcome == "proposed" for answer in answers)
+
+    def produced(self, request: int, *result: str) -> None:
+        """The result is a proposal or a build. Its name is not kept, as it may hold a path."""
+        self._store.keep_result(self.log.recording.id, digest(*result), request)
+
+    def request_behind(self, *result: str) -> int | None:
+        return self._store.request_behind(self.log.recording.id, digest(*result))
 
     def changed(self, texts: Mapping[str, str | None], author: int = PERSON) -> None:
         """The new texts of files, with None for one that is gone."""
         altered = self._authorship.change(texts, author)
         self._unsaved_paths |= texts.keys()
-        for request in sorted(altered - self._edited) if author == PERSON else ():
-            self._edited.add(request)
+        for request in sorted(altered) if author == PERSON else ():
             self.decided(request, "edited")
 
     def save(self) -> None:
@@ -165,6 +188,6 @@ class Recorder:
 
 def _hold(store: Store, recording: Recording) -> BaseFileLock:
     """The operating system lets go when the process ends, however it ends."""
-    lock = FileLock(store.file.with_name(f"{recording.id}.lock"), blocking=False, thread_local=False)
+    lock = FileLock(store.file.with_name(f"{recording.id}.lock"), HANDOVER_SECONDS, thread_local=False)
     lock.acquire()
     return lock

@@ -8,7 +8,8 @@ from reposketch_shared.protocol.study import RunOutput
 class Runs:
     def __init__(self) -> None:
         self._readers: dict[str, ErrorReader] = {}
-        self._debug_sessions: set[str] = set()
+        self._debug_sessions: dict[str, bool] = {}
+        """Whether each is known to be going on."""
         self._debugger = DebugErrors()
         """It outlives its session, whose traceback may still be on its way through a terminal."""
 
@@ -16,13 +17,17 @@ class Runs:
         if not (source := source_of(output.command, output.place)):
             return [], output.place
         if output.place == "debug":
-            if not self._debug_sessions:
+            if output.run not in self._debug_sessions and not any(self._debug_sessions.values()):
                 self._debugger = DebugErrors()
-            self._debug_sessions.add(output.run)
+            if output.is_over or output.run not in self._debug_sessions:
+                self._debug_sessions[output.run] = not output.is_over
         if output.stopped_at:
             return self._debugger.stopped(output.stopped_at, output.text), source
         errors = self._readers.setdefault(output.run, ErrorReader()).feed(output.text)
         if output.is_over:
             errors += self._readers.pop(output.run).close()
-            self._debug_sessions.discard(output.run)
         return self._debugger.printed(errors) if source == "debug" else errors, source
+
+    def pause(self) -> None:
+        """Nothing is heard during a pause, not even that a run has ended."""
+        self._debug_sessions = dict.fromkeys(self._debug_sessions, False)

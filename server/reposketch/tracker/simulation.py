@@ -6,23 +6,25 @@ from random import Random
 from typing import get_args
 
 from reposketch.tracker import events as e
-from reposketch.tracker.recording import Log, Recording, Statistics, Tokens
+from reposketch.tracker.recording import LONGEST_LABEL, Log, Recording, Statistics, Tokens
 from reposketch.tracker.study_file import Condition, Study
 from reposketch_shared.conversation import GREEDY
 
 PROCTORS = ("A", "B", "C")
+SUFFIX = ": simulated"
+"""Under another name, they are never pooled with the real study's recordings."""
 
 
 def simulate(study: Study, participants: int, events_each: int) -> list[Log]:
     places = zip(range(1, participants + 1), cycle(product(study.projects, study.conditions)))
-    logs = []
+    name, logs = study.name[: LONGEST_LABEL - len(SUFFIX)] + SUFFIX, []
     for number, (project, condition) in places:
-        dice, settings = Random(number), study.conditions[condition]
+        dice, settings = Random(f"{name} {project} {condition} {number}"), study.conditions[condition]
         size = dice.randint(100, 400)
         generated = dice.randint(3, 6) * size * settings.generation
         recording = Recording(
             id=f"{dice.getrandbits(128):032x}",
-            study=study.name,
+            study=name,
             participant=f"simulated-{number:02}",
             project=project,
             condition=condition,

@@ -11,7 +11,8 @@ from reposketch.tracker.recording import Log, Recording, merged
 from reposketch.tracker.study_file import Condition
 from reposketch_shared.code.units import digest
 
-UPSERT = "INSERT INTO recordings VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET recording = excluded.recording"
+UPSERT = """INSERT INTO recordings VALUES (?, ?, ?)
+    ON CONFLICT DO UPDATE SET participant = excluded.participant, recording = excluded.recording"""
 
 
 class Store(Database):
@@ -90,6 +91,16 @@ class Store(Database):
         with self.transaction() as sql:
             rows = ((identifier, path, json.dumps(lines)) for path, lines in marks.items())
             sql.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", rows)
+
+    def request_behind(self, identifier: str, result: str) -> int | None:
+        query = "SELECT request FROM results WHERE recording = ? AND result = ?"
+        with self.transaction(writes=False) as sql:
+            row = sql.execute(query, [identifier, result]).fetchone()
+        return row[0] if row else None
+
+    def keep_result(self, identifier: str, result: str, request: int) -> None:
+        with self.transaction() as sql:
+            sql.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", [identifier, result, request])
 
     def finish(self, identifier: str) -> None:
         with self.transaction() as sql:

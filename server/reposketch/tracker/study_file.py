@@ -13,6 +13,13 @@ from reposketch_shared.conversation import GREEDY, Sampling
 from reposketch_shared.errors import BadInput
 
 MAX_BYTES = 1_000_000
+SAMPLING_RANGES = {
+    "temperature": (0, 2),
+    "top_p": (0.01, 1),
+    "min_p": (0, 1),
+    "frequency_penalty": (-2, 2),
+    "presence_penalty": (-2, 2),
+}
 
 
 class _Settings(BaseModel):
@@ -32,8 +39,9 @@ class Condition(_Settings):
     def _is_usable(self) -> Self:
         if not self.generation and (self.model or self.endpoint or self.profile or self.sampling):
             raise ValueError("with generation off it can have no model, endpoint, profile or sampling")
-        if self.sampling and not (0 <= self.sampling.temperature <= 2 and 0 < self.sampling.top_p <= 1):
-            raise ValueError("temperature must be from 0 to 2, and top_p above 0 and at most 1")
+        for name, (least, most) in SAMPLING_RANGES.items():
+            if not least <= getattr(self.sampling or GREEDY, name) <= most:
+                raise ValueError(f"{name} must be from {least} to {most}")
         try:
             ModelChoice(self.model, self.endpoint)
         except BadInput:

@@ -43,7 +43,7 @@ class Timeline:
 
     def elapsed(self, *kinds: Spent) -> Times:
         """The time of these kinds up to each edge."""
-        return np.concatenate(([0], np.cumsum(np.diff(self.edges) * np.isin(self.kinds, kinds))))
+        return _running_total(np.diff(self.edges) * np.isin(self.kinds, kinds))
 
 
 def timeline(events: Sequence[Event], rules: Rules) -> Timeline:
@@ -53,23 +53,29 @@ def timeline(events: Sequence[Event], rules: Rules) -> Timeline:
     order = np.argsort(at, kind="stable")  # The editor's events arrive a moment late.
     at, kinds = at[order], np.array([event.kind for event in events], "U8")[order]
 
+    is_asleep = np.diff(at) > ASLEEP_AFTER_MS
+    awake = _running_total(np.diff(at) * ~is_asleep)  # Or a night's sleep would undo the reading before it.
     edits, pauses, focus, blur = (kinds == kind for kind in ("edit", "pause", "focus", "blur"))
     before, after = _around(edits | pauses)
     is_between_edits = edits[before] & edits[after]
     is_writing = is_between_edits & (at[after] - at[before] <= rules.reading * 1000)
     is_waiting = np.cumsum((kinds == "asked").astype(int) - (kinds == "answered"))[:-1] > 0
-    is_idle = _lengths(at, np.isin(kinds, SIGNS_OF_A_PERSON) | pauses) > rules.idle * 1000
+    is_idle = _lengths(awake, np.isin(kinds, SIGNS_OF_A_PERSON) | pauses) > rules.idle * 1000
     is_unfocused = _is_on(blur, focus)
     turns = np.append(np.diff(is_unfocused, prepend=False), True)
-    is_elsewhere = is_unfocused & (_lengths(at, turns) > rules.unfocused * 1000)
+    is_elsewhere = is_unfocused & (_lengths(awake, turns) > rules.unfocused * 1000)
     by_precedence = {
         Spent.PAUSED: _is_on(pauses, kinds == "resume"),
-        Spent.ASLEEP: np.diff(at) > ASLEEP_AFTER_MS,
+        Spent.ASLEEP: is_asleep,
         Spent.AWAY: is_elsewhere | (is_idle & ~is_waiting & ~is_writing),
         Spent.WRITING: is_writing,
         Spent.WAITING: is_waiting,
     }
     return Timeline(at, np.select(list(by_precedence.values()), list(by_precedence), Spent.READING))
+
+
+def _running_total(lengths: Times) -> Times:
+    return np.concatenate(([0], np.cumsum(lengths)))
 
 
 def _around(marked: Flags) -> tuple[Times, Times]:
