@@ -42,6 +42,7 @@ class Sketcher(SmallModel):
     async def complete(self, request, listener=None):
         self.requests.append(request)
         text, written = self.texts.get(request.path, ""), ""
+        text = stub("play") if request.grammar == grammars.FUNCTIONS_SKETCH else text
         if isinstance(text, Reply):
             return text
         for line in [*text.splitlines(keepends=True), "```"]:
@@ -59,7 +60,7 @@ async def test_a_program_imports_the_other_files_classes_and_can_be_started(tmp_
     done = await sketched(tmp_path, Sketcher(board=BOARD, main=BOARD))
     main = done.files["main.py"]
     assert main.startswith("from board import Board\n")
-    assert list(functions(main)) == ["main"]
+    assert list(functions(main)) == ["play", "main"]
     assert main.endswith("raise SystemExit(main())\n")
     assert functions(done.files["board.py"])["Board.clear"].is_placeholder
 
@@ -196,6 +197,7 @@ async def test_llama_cpp_takes_the_grammars():
         for grammar in (
             grammars.paths("", 1),
             grammars.VALUE,
+            grammars.FUNCTIONS_SKETCH,
             grammars.sketch(["board"], ["flask"]),
         ):
             await model.complete(Request(Task.SKETCH, (Message("user", "Code."),), 2, grammar=grammar))

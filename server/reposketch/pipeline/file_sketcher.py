@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
@@ -116,6 +117,10 @@ async def steered_sketch(
         is_over=reader.is_over,
     )
     reply = await job.asker.ask(question)
+    if not start and (head := reader.before_copied_class(reply.text)) is not None:
+        rest = replace(question, prefix=question.prefix + head, grammar=grammars.FUNCTIONS_SKETCH)
+        reply = await job.asker.ask(rest)
+        reply = replace(reply, text=head + reply.text)
     if not reply.complete:
         return None
     if reader.is_full(reply.text):
@@ -147,7 +152,8 @@ def _offered(job: Job, path: str) -> list[Import]:
         statements = parse(source).body if parses(source) and not noted.name else []
         names = [n for s in statements if not any(imports_in(s, path)) for n in bound_by(s)]
         offered += [Import(noted.module, n) for n in names if n[0] != "_" and n != "main"] or [noted]
-    return offered
+    # `import app` would hide, or be hidden by, an `app` from another module.
+    return [i for i in offered if i.name or i.module not in (other.name for other in offered)]
 
 
 def _with_main(sketch: str) -> str:

@@ -14,10 +14,9 @@ word ::= "True" | "False" | "None"
 # Any file of imports, assignments, classes and functions, with one line for each statement and no bodies.
 # The counts end the lists that a small model would never end. `pass` is a fifth of a placeholder's tokens.
 # A constant may not start as "from" or "import" does, or a list of imports would go on as assignments.
-ANY_SKETCH = r"""
-root ::= ("\n"? import){0,10} ("\n"? constant){0,10} (gap (function | class))* gap ("```" | "if __name__")
+SKETCH_RULES = r"""
+end ::= gap ("```" | "if __name__")
 gap ::= "\n"{0,2}
-import ::= ("import " module (" as " [a-z]+)? | "from " module " import " names) "\n"
 names ::= name (", " name){0,7}
 constant ::= ([a-eghj-zA-Z_] | "f" ([a-qs-z_] | "r" [a-np-z_]) | "i" ([a-ln-z_] | "m" [a-oq-z_])) name? value
 value ::= ("." name)? ("[" [^\n\] ]{1,40} "]")? (" = " | ": ") rest "\n"
@@ -30,6 +29,11 @@ docstring ::= "\"\"\"" [A-Z] [^\n"\\]{8,200} "\"\"\""
 name ::= [a-zA-Z_] [a-zA-Z0-9_]{0,40}
 rest ::= [^\n]{0,160} [^\n(\[{,\\ ]
 """
+ANY_SKETCH = rf"""{SKETCH_RULES}
+root ::= ("\n"? import){{0,10}} ("\n"? constant){{0,10}} (gap (function | class))* end
+import ::= ("import " module (" as " [a-z]+)? | "from " module " import " names) "\n"
+"""
+FUNCTIONS_SKETCH = f"{SKETCH_RULES}root ::= function (gap function)* end\n"
 
 
 def literal(text: str) -> str:

@@ -59,6 +59,11 @@ class SketchReader:
         count = sum(bool(piece.found["function"]) for piece in self._pieces(written))
         return count > MOST_FUNCTIONS or len(written) > MOST_CHARACTERS
 
+    def before_copied_class(self, written: str) -> str | None:
+        """The reply up to its first definition, if that re-types a class that the file imports."""
+        first = next((piece.found for piece in self._pieces(written) if piece.is_definition), None)
+        return written[: first.start()] if first and first["owner"] in self.taken else None
+
     def code(self, written: str) -> str:
         """Each whole piece once. One that does not parse costs only itself, or its class."""
         statements: dict[str, str] = {}
