@@ -65,6 +65,11 @@ async def test_a_program_imports_the_other_files_classes_and_can_be_started(tmp_
     assert functions(done.files["board.py"])["Board.clear"].is_placeholder
 
 
+async def test_main_can_be_called_without_arguments(tmp_path):
+    done = await sketched(tmp_path, Sketcher(board=BOARD, main=stub("main")))
+    assert "def main():" in done.files["main.py"]
+
+
 async def test_only_the_named_framework_and_its_companions_can_be_imported(tmp_path):
     await sketched(tmp_path, model := Sketcher(board=BOARD))
     grammar = model.requests[-1].grammar

@@ -8,7 +8,7 @@ from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch_shared.code.formatting import formatted
-from reposketch_shared.code.functions import PLACEHOLDER, parse, parses
+from reposketch_shared.code.functions import PLACEHOLDER, functions, parse, parses
 from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
 from reposketch_shared.code.names import bound_by
 from reposketch_shared.code.sketches import MAIN_GUARD, sketch_of_reply
@@ -157,6 +157,10 @@ def _offered(job: Job, path: str) -> list[Import]:
 
 
 def _with_main(sketch: str) -> str:
-    if "main" not in bound_by(parse(sketch)):
+    """The guard calls it with nothing, unless a decorator such as click's supplies its arguments."""
+    main = functions(sketch).get("main")
+    if main and not main.node.decorator_list:
+        sketch = re.sub(r"(?m)^(async )?def main\(.*", "def main():", sketch)
+    elif "main" not in bound_by(parse(sketch)):
         sketch += f'def main():\n    """Starts the program as the README describes."""\n    {PLACEHOLDER}\n'
     return sketch + MAIN_GUARD
