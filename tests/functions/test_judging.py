@@ -20,6 +20,9 @@ RIGHT = "def f(x):\n    return math.sqrt(x)"
         (f"Sure:\n```python\n{RIGHT}\n```\nUse it so:\n```python\nprint(f(1))\n```", RIGHT),
         (f"```python\n{RIGHT}\nN = 2\nx = f(N)\ny = x\nassert f(1) == 0\n```", RIGHT + "\nN = 2"),
         (f"```python\nimport os\n```\nThen:\n```python\n{RIGHT}\n```", f"import os\n{RIGHT}"),
+        (f"```python\n{RIGHT}\n```\n```python\nfrom main import f\ndef test_f(): f(1)\n```", RIGHT),
+        ("```\ndef f(x): g(x)\n```\n```\ndef g(x): pass\n```", "def f(x): g(x)\ndef g(x): pass"),
+        (f"{RIGHT}\nfor n in N: T[n] = n\nfor n in N: f(n)", RIGHT + "\nfor n in N: T[n] = n"),
         (f"```python\n{RIGHT}\nprint(f(", RIGHT),
         (f"<think>def g(): pass</think>{RIGHT}", RIGHT),
         ("```python\n    return x\n```", START + "    return x\n"),
@@ -57,8 +60,10 @@ def test_inputs_get_the_types_of_the_examples(example, stored, restored):
     [
         ("assert f() == 0", [2, 1], [1, 2], False),
         ("assert set(f()) == {0}", [2, 1], (1, 2), True),
-        ("assert not f()", None, False, True),
-        ("assert not f()", "match", False, False),
+        ("assert not f()", False, None, True),
+        ("assert not f()", "match", None, False),
+        ("assert not f()", None, False, False),
+        ("assert f()", 4, True, False),
         ("", [0.1 + 0.2], [0.3], True),
         ("", (0.3,), [0.3], False),
         ("", 0.301, 0.3, False),
@@ -69,7 +74,8 @@ def test_results_are_compared_as_the_examples_compare_them(assertion, result, ex
     assert Oracle("f", assertion, 0).accepts(result, expected) == is_accepted
 
 
-def test_no_answer_spoils_another():
+def test_no_answer_spoils_another(monkeypatch):
+    monkeypatch.setattr("reposketch_training.functions.checking.TRIALS_A_LAUNCH", 5)
     verdicts = {
         f"{RIGHT}\nprint('\"\"' * 9)\nopen('left', 'w')": "",
         "def f(x): return x": "AssertionError",

@@ -33,6 +33,7 @@ def test_the_set_is_told_from_its_fields(save, functions, functions_plus, snippe
     records = [
         ("HumanEval", functions[0]),
         ("HumanEval+", functions_plus[0]),
+        ("HumanEval+", functions[0] | {"test": "def assertion(out, exp, atol): ..."}),
         ("MBPP", MBPP),
         ("MBPP+", functions_plus[0] | {"assertion": "", "plus_input": {}}),
         ("MBPP+", MBPP | {"prompt": "Negate.", "test": "assert f(2) == -2"}),
@@ -57,7 +58,7 @@ def test_a_hub_name_gives_every_shard_of_the_first_test_file(save, functions, tm
     folders = {("owner/toyplus", "dataset"): tmp_path / "hub"}
     monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda name, **o: folders[name, o["repo_type"]])
     found = load("owner/toyplus")
-    assert (found.name, [problem.id for problem in found.problems]) == ("HumanEval+", ["Toy/0", "Toy/1"])
+    assert (found.name, [problem.id for problem in found.problems]) == ("HumanEval", ["Toy/0", "Toy/1"])
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,11 @@ def test_a_completion_continues_the_prompt_and_a_solution_stands_alone(save, fun
 
 def test_problems_with_one_id_take_its_completions_in_turn(save, snippets):
     file = save("samples.jsonl", [{"question_id": 7, "completion": text} for text in "AB"])
+    assert read_completions(file, load(save("x.jsonl", snippets)), print) == {"7": ["A"], "7#2": ["B"]}
+
+
+def test_a_numbered_id_names_its_own_problem(save, snippets):
+    file = save("samples.jsonl", [{"task_id": "7#2", "solution": "B"}, {"task_id": 7, "solution": "A"}])
     assert read_completions(file, load(save("x.jsonl", snippets)), print) == {"7": ["A"], "7#2": ["B"]}
 
 

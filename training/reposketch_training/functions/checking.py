@@ -17,6 +17,7 @@ from reposketch_training.functions.problems import Problem
 
 HARNESS = Path(__file__).with_name("harness")
 MEMORY_BYTES = 4096 * MEBIBYTE  # as in EvalPlus, some of whose inputs give very large results
+TRIALS_A_LAUNCH = 50  # Each is a file and an argument, and a problem may have hundreds of samples.
 SPARE_SECONDS = 600
 """The harness's own clock comes first; the sandbox's limit is for code that stops that clock."""
 
@@ -24,13 +25,14 @@ SPARE_SECONDS = 600
 def failures(trials: Sequence[tuple[Problem, str]], sandbox: Sandbox, seconds: float) -> list[str]:
     """Why each piece of code fails its problem; empty where it passes."""
     found: list[str] = []
-    while remaining := trials[len(found) :]:
-        finished = _launch(remaining, sandbox, seconds)
+    while batch := trials[len(found) : len(found) + TRIALS_A_LAUNCH]:
+        finished = _launch(batch, sandbox, seconds)
         if not finished.stdout:
             cause = finished.stderr.strip().rpartition("\n")[2] or sudden_end(finished).message
             raise NoSandbox(f"The tests cannot be started in the sandbox ({cause}): fix that and run again.")
-        found += map(json.loads, finished.stdout.split("\n")[1:-1])
-        if len(found) < len(trials):  # The one under way took the whole sandbox down.
+        verdicts = finished.stdout.split("\n")[1:-1]
+        found += map(json.loads, verdicts)
+        if len(verdicts) < len(batch):  # The one under way took the whole sandbox down.
             ending = sudden_end(finished)
             found.append(f"{ending.error}: {ending.message}")
     return found

@@ -37,10 +37,11 @@ class Sample(BaseModel):
 
 
 def read_completions(file: Path, problems: ProblemSet, say: Callable[[str], None]) -> dict[str, list[str]]:
-    """Code by problem id. Where problems share an id, they take its samples in turn."""
+    """Code by problem id. Where problems share an id, they take its samples in turn, or by number: 7#2."""
     sharing: dict[str, list[Problem]] = defaultdict(list)
     for problem in problems.problems:
-        sharing[_key(problem.id)].append(problem)
+        for key in {_key(problem.id), _key(problem.id.partition(REPEAT)[0])}:
+            sharing[key].append(problem)
     samples: dict[str, list[Sample]] = defaultdict(list)
     for sample in validated(read_records(file), Sample):
         samples[_key(sample.task_id)].append(sample)
@@ -54,14 +55,14 @@ def read_completions(file: Path, problems: ProblemSet, say: Callable[[str], None
         say(f"{file}: leaving out {len(unknown):,} ids that {problems.name} lacks, such as {unknown[0]}")
     answers: dict[str, list[str]] = defaultdict(list)
     for key, given in samples.items():
-        if len(given) > len(sharing[key]) and not sharing[key][0].is_run:
-            raise BadInput(f"{file} has more snippets than problems for {key}: give one for each problem.")
         for turn, sample in enumerate(given):
             problem = sharing[key][turn % len(sharing[key])]
+            if answers[problem.id] and not problem.is_run:
+                raise BadInput(f"{file} has more snippets than problems for {key}: give one for each.")
             answers[problem.id].append(sample.code(problem))
     return dict(answers)
 
 
 def _key(task_id: str) -> str:
     """MBPP's ids are written both as 11 and as Mbpp/11, and a data frame may write 11.0."""
-    return task_id.lower().removeprefix("mbpp/").removesuffix(".0").partition(REPEAT)[0]
+    return task_id.lower().removeprefix("mbpp/").removesuffix(".0")

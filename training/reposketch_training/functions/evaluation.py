@@ -19,7 +19,7 @@ from reposketch_training.functions.problems import Problem, ProblemSet
 from reposketch_training.reports.runs import Record, RunFolder, Setup, open_run, own_commit
 
 SECONDS = 10.0
-PROBLEMS_A_LAUNCH = 50
+PROBLEMS_A_SAVE = 50
 MOST_FAULTS_IN_A_ROW = 3
 
 Given = Mapping[str, Mapping[str, Sequence[str]]]
@@ -77,10 +77,10 @@ def evaluate(
             asyncio.run(_ask_all(pending, source, run, say))
         cases = [(problem, run.rows[row.profile, row.task]) for problem, row in cases]
         unchecked = [(problem, row) for problem, row in cases if problem.is_run and row.failures is None]
-        for start in range(0, len(unchecked), PROBLEMS_A_LAUNCH):
+        for start in range(0, len(unchecked), PROBLEMS_A_SAVE):
             assert sandbox
             say(f"Running the tests: {start:,} of {len(unchecked):,} problems done")
-            _check(unchecked[start : start + PROBLEMS_A_LAUNCH], sandbox, seconds)
+            _check(unchecked[start : start + PROBLEMS_A_SAVE], sandbox, seconds)
             run.save()
     return [row for _, row in cases]
 

@@ -9,7 +9,7 @@ from reposketch_shared.replies import fenced_texts, python_blocks
 from reposketch_training.functions.problems import Problem
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-SETTING_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+SETTING_UP = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.For)
 TOP_LEVEL_LINE = re.compile(r"^\S", re.MULTILINE)
 
 
@@ -20,8 +20,17 @@ def code_in(reply: str, problem: Problem) -> str:
         return text
     if problem.start and _is_body(blocks[0]):
         return problem.start + textwrap.indent(blocks[0], "    ")
-    last = max((index for index, block in enumerate(blocks) if _definitions(block)), default=0)
-    return "\n".join(map(_without_demonstration, blocks[: last + 1]))
+    return "\n".join(map(_without_demonstration, blocks[: _last_needed(blocks, problem) + 1]))
+
+
+def _last_needed(blocks: list[str], problem: Problem) -> int:
+    """A later block of the model's own tests has definitions too, but nothing before it names them."""
+    last, known = 0, problem.question + problem.start
+    for index, block in enumerate(blocks):
+        if any(re.search(rf"\b{name} ?\(", known) for name in _definitions(block).values()):
+            last = index
+        known += block
+    return last
 
 
 def _before_the_break(code: str) -> list[str]:

@@ -20,6 +20,8 @@ HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 ALL_OF_MBPP = {str(number) for number in range(1, 975)}
 MBPP_TEST_SPLIT = range(11, 511)
 REPEAT = "#"
+PLUS_HELPER = "def assertion("
+"""On the hub, HumanEval+ has HumanEval's fields, and only its tests tell them apart."""
 
 
 def load_set(source: str, say: Callable[[str], None]) -> ProblemSet:
@@ -34,8 +36,7 @@ def load_set(source: str, say: Callable[[str], None]) -> ProblemSet:
     problems = [record.problem() for record in validated(records, shape)]
     if shape is Mbpp and {problem.id for problem in problems} == ALL_OF_MBPP:
         problems = [problem for problem in problems if int(problem.id) in MBPP_TEST_SPLIT]
-    # On the hub, HumanEval+ has HumanEval's fields.
-    name = HumanEvalPlus.name if shape is HumanEval and "plus" in Path(source).name.lower() else shape.name
+    name = HumanEvalPlus.name if shape is HumanEval and PLUS_HELPER in problems[0].tests else shape.name
     say(f"{name}: {len(problems):,} problems in {', '.join(map(str, files))}")
     return ProblemSet(name, _with_distinct_ids(problems))
 

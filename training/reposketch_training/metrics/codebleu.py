@@ -1,4 +1,4 @@
-"""CodeBLEU (Ren et al., 2020, arXiv:2009.10297) for Python, over a corpus, as CodeXGLUE computes it."""
+"""CodeBLEU (Ren et al., 2020, arXiv:2009.10297) for Python, over a corpus, as the codebleu package has it."""
 
 import math
 from collections import Counter

@@ -32,7 +32,8 @@ class Oracle:
         return [_argument(value, self._examples[place]) for place, value in enumerate(stored)]
 
     def accepts(self, result: Any, expected: Any) -> bool:
-        result, expected = self._view(result), self._view(expected)
+        if not isinstance(expected, bool):  # Where the solution gives True or False, so must the answer.
+            result, expected = self._view(result), self._view(expected)
         return bool(result == expected) or self._is_close(result, expected)
 
     def _learn(self, call: ast.Call, parent: ast.AST) -> None:
