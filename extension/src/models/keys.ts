@@ -3,17 +3,22 @@ import { type ExtensionContext, window } from "vscode";
 import { command } from "../editor";
 import type { Server } from "../server";
 import { settings } from "../settings";
+import { studyState } from "../study/state";
 
 export class Keys {
   constructor(
     private readonly context: ExtensionContext,
     server: Server,
   ) {
-    server.answer("reposketch/key", async ({ url }) => ({
-      key: (await context.secrets.get(nameFor(url))) ?? "",
-    }));
+    // A study's condition can name another endpoint than the settings do.
+    let lastUsed = "";
+    server.answer("reposketch/key", async ({ url }) => {
+      lastUsed = url;
+      return { key: (await context.secrets.get(nameFor(url))) ?? "" };
+    });
     command(context, "setKey", async () => {
-      if (URL.canParse(settings().endpoint)) return this.ask(settings().endpoint);
+      const url = (studyState().phase !== "off" && lastUsed) || settings().endpoint;
+      if (URL.canParse(url)) return this.ask(url);
       void window.showInformationMessage("Only an endpoint needs a key: use Choose Model to name one.");
       return false;
     });

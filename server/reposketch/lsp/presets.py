@@ -1,10 +1,10 @@
-"""The embedded models that the editor can offer."""
+"""The embedded models that the editor can offer, and how a chosen one is asked."""
 
 from reposketch.engines.catalogue import defaults_for, entries
 from reposketch.engines.hardware import this_machine
 from reposketch.lsp.server import Server
 from reposketch_shared.protocol.base import Nothing
-from reposketch_shared.protocol.models import PRESETS, Preset, Presets
+from reposketch_shared.protocol.models import PRESETS, Preset, Presets, Settings
 
 
 def register(server: Server) -> None:
@@ -16,3 +16,10 @@ def presets(_: Nothing) -> Presets:
     return Presets(
         presets=[Preset(name=e.name, repository=e.repository, is_default=e == first) for e in entries()]
     )
+
+
+def profile_for(settings: Settings) -> str:
+    """The one that the model was trained for."""
+    from reposketch.engines.tuning_note import trained_profile  # late, for a quick start
+
+    return trained_profile(settings.model or None, settings.endpoint or None)

@@ -6,6 +6,7 @@ from pathlib import Path
 from reposketch.lsp.channel import Closed
 from reposketch.lsp.child import Child
 from reposketch.lsp.messages import Do
+from reposketch.lsp.presets import profile_for
 from reposketch.lsp.progress import Progress
 from reposketch.lsp.projects import Project, Projects
 from reposketch.lsp.relay import Relay
@@ -53,7 +54,8 @@ class Runner:
 
     async def _attempts(self, work: Work) -> Outcome:
         try:
-            asked = await self._server.observer.starting(Do(work, self._server.settings))
+            settings = self._server.settings
+            asked = await self._server.observer.starting(Do(work, settings, profile_for(settings)))
         except RepoSketchError as refusal:
             return _error(str(refusal))
         outcome = await self._attempt(asked)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reposketch.lsp.messages import Checked, Do, Writes
+from reposketch.lsp.presets import profile_for
 from reposketch.project.workspace import OWN_FOLDER, DiskWorkspace, store
 from reposketch.tracker import events
 from reposketch.tracker.authorship import OTHER_BUILD, PERSON
@@ -70,7 +71,10 @@ class Session:
             named = {"model": condition.model or "", "endpoint": condition.endpoint or ""}
             settings = settings.model_copy(update={**named, "context_tokens": None, "steer": None})
         asked = Do(
-            work, settings, str(condition.profile or asked.profile), condition.sampling or asked.sampling
+            work,
+            settings,
+            str(condition.profile or profile_for(settings)),
+            condition.sampling or asked.sampling,
         )
         self.follower.settle()
         self.follower.is_building, self._has_written = True, False
