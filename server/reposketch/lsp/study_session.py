@@ -70,12 +70,8 @@ class Session:
         if condition.model or condition.endpoint:
             named = {"model": condition.model or "", "endpoint": condition.endpoint or ""}
             settings = settings.model_copy(update={**named, "context_tokens": None, "steer": None})
-        asked = Do(
-            work,
-            settings,
-            str(condition.profile or profile_for(settings)),
-            condition.sampling or asked.sampling,
-        )
+        profile = str(condition.profile or profile_for(settings))
+        asked = Do(work, settings, profile, condition.sampling or asked.sampling)
         self.follower.settle()
         self.follower.is_building, self._has_written = True, False
         self._builds_before = set(builds_in(Path(work.root)))
