@@ -53,6 +53,11 @@ async def test_one_part_of_the_readme_is_restored(asked, ablation):
     assert shown == [[], [ablation]]
 
 
+async def test_restoring_a_part_that_is_not_there_is_remarked_on(build):
+    built = await build(SeededModel(SHOP), Profile.PAPER, Ablation.WITH_FAQ, until=Layer.TREE)
+    assert built.notices == ["The README has no FAQ, so that ablation changes nothing."]
+
+
 @BOTH
 async def test_without_imports_the_tree_has_no_notes(asked, profile):
     models = await asked(profile, Ablation.NO_IMPORTS, until=Layer.SKETCHES)
@@ -80,6 +85,7 @@ async def test_without_the_tree_format_parentheses_are_asked_for_read_and_shown(
 async def test_a_request_for_bodies_loses_one_thing(asked, profile, ablation, text):
     models = await asked(profile, ablation)
     assert [text in model.prompts(Task.BODIES, "shop/cart.py")[0] for model in models] == [True, False]
+    assert models[0].prompts(Task.SKETCH) == models[1].prompts(Task.SKETCH)
 
 
 @pytest.mark.parametrize(

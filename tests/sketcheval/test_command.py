@@ -77,25 +77,31 @@ def test_a_perfect_answer_scores_one_beside_the_floor_and_is_not_made_twice(benc
     asked = len(requests)
     again = bench.run(*REPLAY, "--only", "gr*")
     assert len(requests) == asked
-    assert f"100.0 (1)   100.0 (1)    {100 * row['floor']:.1f}" in again.stdout
+    assert ["floor", *[f"{100 * row['floor']:.1f}"] * 2] in [
+        line.split() for line in again.stdout.splitlines()
+    ]
     assert "not run" in again.stdout
     assert bench.run(*REPLAY, "--reply-tokens", 99).exit_code == 2
+    write(bench.repositories / "shop", {"more.py": GREETER["greeter.py"]})
+    assert bench.rows(*REPLAY, "--only", "gr*")["default", "whole/greeter"]["floor"] != row["floor"]
+    write(bench.repositories / "greeter", {"README.md": "# greeter\n\nWaves.\n"})
+    assert "another version of greeter" in bench.run(*REPLAY).stderr
 
 
 def test_each_layer_alone_gets_the_reference_layers_above_it(bench, requests):
     other = SHOP | {"shop/prices.py": "def invented():\n    return 1\n", "extra.py": ""}
     measures = ("--measure", "tree", "--measure", "sketches", "--measure", "bodies")
     model = f"replay:{write(bench.folder / 'other', other)}"
-    rows = bench.rows("--model", model, "--only", "shop", "--profile", "paper+ordered", *measures)
+    rows = bench.rows("--model", model, "--only", "shop", "--profile", "default+no-steering", *measures)
     later = [request.messages[0].content for request in requests if request.task is not Task.TREE]
     assert not any("extra.py" in prompt or "invented" in prompt for prompt in later)
     cart = [request for request in requests if request.path == "shop/cart.py"]
     assert {request.task for request in cart} == {Task.SKETCH, Task.BODIES}
     assert all("def with_tax(" in request.messages[0].content for request in cart)
     assert all(0.3 < row["score"] < 0.95 for row in rows.values())
-    assert rows["paper+ordered", "tree/shop"]["path_f1"] == 6 / 7
-    assert rows["paper+ordered", "bodies/shop"]["differing"] == ["shop/prices.py"]
-    assert rows["paper+ordered", "bodies/shop"]["notices"] == ["Not written: shop/prices.py::with_tax."]
+    assert rows["default+no-steering", "tree/shop"]["path_f1"] == 6 / 7
+    assert rows["default+no-steering", "bodies/shop"]["differing"] == ["shop/prices.py"]
+    assert rows["default+no-steering", "bodies/shop"]["notices"] == ["Not written: shop/prices.py::with_tax."]
 
 
 def test_outside_folders_are_scored_and_run_with_the_references_tests(bench, monkeypatch):
@@ -103,16 +109,19 @@ def test_outside_folders_are_scored_and_run_with_the_references_tests(bench, mon
     files = {
         "shop/shop/prices.py": PRICES,
         "shop/shop/cart.py": CART.replace("with_tax", "absent"),
+        "shop/shop/till.py": "import helpers",
         "shop/.venv/ignored.py": "def noise(): pass",
         "shop/tests/test_own.py": "def test_nothing(): pass",
     }
     rows = bench.rows(*bench.outside("agent", files), "--allow-unconfined")
     shop, greeter = rows["agent", "whole/shop"], rows["agent", "whole/greeter"]
-    sizes = {"folders": 1, "files": 2, "lines": 17, "classes": 1, "functions": 4, "calls": 4, "body_lines": 4}
+    sizes = {"folders": 1, "files": 3, "lines": 18, "classes": 1, "functions": 4, "calls": 4, "body_lines": 4}
     assert shop["sizes"].items() >= sizes.items()
     ran = shop["execution"]
-    assert [(ran[kind]["passed"], ran[kind]["failed"]) for kind in ("imports", "tests")] == [(1, 1), (1, 0)]
+    assert [(ran[kind]["passed"], ran[kind]["failed"]) for kind in ("imports", "tests")] == [(1, 2), (1, 0)]
     assert ran["examples"]["passed"] > 0 < ran["dependency_errors"]["ImportError"]
+    assert (ran["unknown_modules"], ran["dependency_errors"]["ModuleNotFoundError"]) == (["helpers"], 1)
+    assert greeter["execution"]["pylint"] is None
     assert 0 <= ran["pylint"] < 10
     assert (greeter["score"], greeter["gave_up"][:18]) == (0, "There is no folder")
     summary = json.loads((bench.out / "report.json").read_text())["summary"]["scores"]
@@ -147,17 +156,24 @@ def test_a_failed_case_stays_in_the_mean_and_is_tried_again(bench, monkeypatch):
     assert [row["score"] for row in bench.rows(*REPLAY, "--measure", "tree").values()] == [1, 1]
 
 
+def test_a_score_is_kept_when_the_code_cannot_be_run(bench):
+    arguments = bench.outside("copy", {"greeter/greeter.py": GREETER["greeter.py"]})
+    row = bench.rows(*arguments, "--install", "no package", "--allow-unconfined")["copy", "whole/greeter"]
+    assert (row["score"], row["execution"]) == (1, None)
+    assert row["remarks"][0].startswith("The code was not run.")
+
+
 def test_a_build_that_gives_up_is_a_result(bench):
     row = bench.rows(*REPLAY, "--only", "shop", "--max-requests", 3)["default", "whole/shop"]
     assert (row["error"], row["model_calls"], "ceiling" in row["gave_up"]) == (None, 3, True)
     assert 0 < row["score"] < 1
 
 
-def test_ablations_are_added_to_a_profile(bench):
+def test_the_ablations_that_change_the_measure_are_added(bench):
     rows = bench.rows(*REPLAY, "--only", "shop", "--measure", "tree", "--profile", "vanilla", "--ablations")
     assert [name for name, _ in rows] == [
         "vanilla",
-        *(f"vanilla+{a}" for a in ("with-contents", "with-change-log", "repair")),
+        *(f"vanilla+{a}" for a in ("with-contents", "with-change-log")),
     ]
 
 

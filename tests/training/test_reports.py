@@ -27,6 +27,13 @@ def test_a_folder_is_held_by_one_run_and_a_damaged_line_is_named(tmp_path):
         open_run(tmp_path, Record, SETUP, ["a"]).__enter__()
 
 
+def test_a_failed_case_of_another_model_is_dropped(tmp_path):
+    with open_run(tmp_path, Record, SETUP, ["a"]) as run:
+        run.add(Record(model="one", profile="a", task="x", commit=None, error="It failed."))
+    with open_run(tmp_path, Record, Setup(model="two"), ["a"]) as run:
+        assert run.rows == {}
+
+
 def test_names_stay_text_in_a_report(tmp_path):
     name = "<script>$\\x{$"
     plot = bar_plot(name, name, {name: {name: mean_estimate([0, 1])}})

@@ -76,8 +76,9 @@ class Job:
         return marked_sketch(source, () if Ablation.NO_TODO in self.options.ablations else names)
 
     def imports_of(self, path: str, files: Files) -> list[Section]:
-        is_blind = path not in files and not self.options.is_ordered
-        if is_blind or Ablation.NO_RELEVANT_SKETCHES in self.options.ablations:
+        is_sketched = path in files
+        fills_blind = is_sketched and Ablation.NO_RELEVANT_SKETCHES in self.options.ablations
+        if fills_blind or not (is_sketched or self.options.is_ordered):
             return []
         return imported_sections(Neighbours(files).outlines(path, self.tree.get(path, ())))
 

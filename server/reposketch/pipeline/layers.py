@@ -20,6 +20,7 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.events import Advanced, TreeReady, Written
 from reposketch_shared.layers import Layer
+from reposketch_shared.order import import_graph, without_cycles
 from reposketch_shared.tree import format_tree
 
 CHAT_ATTEMPTS = 3
@@ -60,7 +61,7 @@ class Layers:
                 steps[Layer.SKETCHES, path] = Step(run, tuple((Layer.SKETCHES, other) for other in imported))
         if job.options.until is Layer.SKETCHES:
             return steps
-        for path, imported in graph.items():
+        for path, imported in without_cycles(import_graph(job.tree)).items():
             if (Layer.SKETCHES, path) in steps or path in stale or self._to_fill(path):
                 # Constructors in imported files say what their objects hold.
                 needs = [(Layer.SKETCHES, path), *((Layer.SKETCHES, other) for other in imported)]

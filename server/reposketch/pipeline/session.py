@@ -12,7 +12,8 @@ from reposketch.pipeline.job import Job
 from reposketch.pipeline.options import Options, Profile
 from reposketch.pipeline.plain_chat import PlainAsker
 from reposketch.project.project import Project
-from reposketch_shared.events import Asking, Emit, Event, ReadmeRead, TextArrived
+from reposketch_shared.events import Asking, Emit, Event, Notice, ReadmeRead, TextArrived
+from reposketch_shared.readme.document import parse_readme
 from reposketch_shared.requirements import read_requirements
 
 
@@ -29,6 +30,9 @@ async def open_job(
         restored=restored_parts(options.ablations),
     )
     emit(ReadmeRead(path, requirements.readme.left_out, len(requirements.examples)))
+    for part in restored_parts(options.ablations):
+        if all(left.reason != part for left in parse_readme(project.files[path], keep_minor=False).left_out):
+            emit(Notice(f"The README has no {part}, so that ablation changes nothing."))
     async with aclosing(Asker(open_model, options, emit)) as asker:
         inspector = Inspector(project, requirements, options)
         await inspector.install(emit)

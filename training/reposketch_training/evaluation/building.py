@@ -24,7 +24,8 @@ class BuildOptions:
 
     @property
     def settings(self) -> dict[str, JsonValue]:
-        return {"arguments": list(self.arguments)} if self.arguments else {}
+        settings: dict[str, JsonValue] = {"endpoint": self.endpoint, "arguments": list(self.arguments)}
+        return {name: value for name, value in settings.items() if value}
 
 
 class Usage(BaseModel):

@@ -17,7 +17,7 @@ from reposketch_training.evaluation.sandboxing import required_sandbox
 from reposketch_training.evaluation.table import profile_table
 from reposketch_training.evaluation.tasks import find_tasks
 from reposketch_training.functions.command import functions
-from reposketch_training.reports.runs import TO_RESUME
+from reposketch_training.reports.runs import TO_RESUME, grouped
 from reposketch_training.reports.tables import WIDEST
 from reposketch_training.sketcheval.command import sketcheval
 
@@ -64,9 +64,7 @@ def tasks(
 
 
 def _show(rows: list[Row], as_json: bool) -> None:
-    by_profile: dict[str, list[Row]] = {}
-    for row in rows:
-        by_profile.setdefault(row.profile, []).append(row)
+    by_profile = grouped(rows, lambda row: row.profile)
     if not as_json:
         for profile, members in by_profile.items():
             Console(width=WIDEST).print(profile_table(profile, members))

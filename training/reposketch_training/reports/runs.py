@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -81,14 +81,25 @@ def open_run(
         raise BadInput(f"Cannot write to {out} ({error.strerror}): choose another --out.") from None
     with held:
         run = RunFolder(out, row_type)
-        for row in run.rows.values():
-            is_kept = row.profile in profiles and not row.error
-            if is_kept and row.model_dump(include=set(Setup.model_fields)) != setup.model_dump():
-                raise BadInput(
-                    f"{out} holds results of another model or other options: choose another --out."
-                )
+        for key, row in list(run.rows.items()):
+            if (
+                row.profile in profiles
+                and row.model_dump(include=set(Setup.model_fields)) != setup.model_dump()
+            ):
+                if not row.error:
+                    raise BadInput(
+                        f"{out} holds results of another model or other options: choose another --out."
+                    )
+                del run.rows[key]
         run.save()
         yield run
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
 
 
 def write_whole(file: Path, text: str) -> None:

@@ -100,8 +100,12 @@ def sketcheval(
             raise BadInput("A result must say which model made it: name one with --model.")
         if out.resolve().is_relative_to(folder.resolve()):
             raise BadInput(f"{out} would be taken for a repository: choose an --out outside {folder}.")
-        references = experiment.read_references(find_folders(folder), say)
+        references, left_out = experiment.read_references(find_folders(folder))
+        for name, reason in left_out.items():
+            say(f"{name} is left out. {reason}")
         chosen = [reference for reference in references if reference.folder in wanted]
+        if not chosen:
+            raise BadInput("None of the chosen repositories can be used.")
         rows = experiment.run_experiment(plan, chosen, Floors(references, seed), say)
-        text, tables = report(out, rows, seed)
+        text, tables = report(out, rows, left_out, seed)
     end_run(out, rows, text, tables, as_json)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -13,7 +13,8 @@ from reposketch.verify.lint_score import pylint_score
 from reposketch.verify.report import Outcome, Run, Trial
 from reposketch.verify.sandbox import Sandbox
 from reposketch.verify.snapshot import is_test_code
-from reposketch_shared.code.distributions import canonical
+from reposketch_shared.code.distributions import canonical, third_party_imports
+from reposketch_shared.promises import declared_packages
 from reposketch_shared.requirements import read_requirements
 from reposketch_training.evaluation.scoring import DEPENDENCY_ERRORS
 from reposketch_training.sketcheval.repositories import Files, Reference, listed_paths
@@ -41,6 +42,8 @@ class Execution(BaseModel):
     dependency_errors: dict[str, int]
     """The checks that each of `DEPENDENCY_ERRORS` made fail."""
     missing_packages: list[str]
+    unknown_modules: list[str]
+    """Imported, but neither written, nor imported by the reference, nor declared by its README."""
     pylint: float | None
 
 
@@ -54,13 +57,24 @@ def execute(reference: Reference, folder: Path, code: Files, runner: Runner) -> 
         environment.install(wanted)
     checker = Checker(requirements.readme, requirements.examples, runner.sandbox, environment)
     report = checker.check(code | reference.tests, assets, static=False)
-    errors = Counter(run.error for run in report.runs if run.outcome is Outcome.FAILED)
+    known = {*third_party_imports(reference.files | reference.tests), *declared_packages(requirements)}
+    unknown = [name for name in report.needs if canonical(name) not in set(map(canonical, known))]
+    # A check excuses any module that is not installed, also one that the generator forgot to write.
+    inexcusable = {f"needs {name}" for name in unknown}
+    runs = [
+        replace(run, outcome=Outcome.FAILED, error="ModuleNotFoundError")
+        if run.detail in inexcusable
+        else run
+        for run in report.runs
+    ]
+    errors = Counter(run.error for run in runs if run.outcome is Outcome.FAILED)
     return Execution(
-        imports=_tally(report.runs, Trial.IMPORT),
-        examples=_tally(report.runs, Trial.EXAMPLE),
-        tests=_tally(report.runs, Trial.TEST),
+        imports=_tally(runs, Trial.IMPORT),
+        examples=_tally(runs, Trial.EXAMPLE),
+        tests=_tally(runs, Trial.TEST),
         dependency_errors={name: errors[name] for name in DEPENDENCY_ERRORS},
-        missing_packages=list(report.needs),
+        missing_packages=[name for name in report.needs if name not in unknown],
+        unknown_modules=unknown,
         pylint=pylint_score(code),
     )
 

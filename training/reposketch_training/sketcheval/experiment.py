@@ -48,14 +48,15 @@ class Case:
         return f"{self.measure}/{self.reference.name}"
 
 
-def read_references(folders: Sequence[Path], say: Say) -> list[Reference]:
-    references = []
+def read_references(folders: Sequence[Path]) -> tuple[list[Reference], dict[str, str]]:
+    """Also why each of the others is left out, by name."""
+    references, left_out = [], {}
     for folder in folders:
         try:
             references.append(read_reference(folder))
         except (BadInput, OSError) as error:
-            say(f"{folder} is left out. {error}")
-    return references
+            left_out[folder.name] = str(error)
+    return references, left_out
 
 
 def run_experiment(plan: Plan, chosen: Sequence[Reference], floors: Floors, say: Say) -> list[Row]:
@@ -68,12 +69,28 @@ def run_experiment(plan: Plan, chosen: Sequence[Reference], floors: Floors, say:
     ]
     if not cases:
         raise BadInput(
-            "There is nothing to measure: sketches and bodies need the default or paper profile, "
+            "There is nothing to measure: sketches and bodies need the default or paper profile, an "
+            "ablation must change what is measured, "
             "and Java, C++ and Go need `--measure tree` with `--profile paper` or --outputs."
         )
     with open_run(plan.out, Row, plan.setup, plan.profiles) as run:
+        _refresh(run, chosen, floors, plan.out)
         asyncio.run(_run_cases(plan, cases, run, floors, say))
         return list(run.rows.values())
+
+
+def _refresh(run: RunFolder[Row], chosen: Sequence[Reference], floors: Floors, out: Path) -> None:
+    """Earlier rows must be of the same repositories. Their floors follow the folder's other ones."""
+    for reference in chosen:
+        earlier = [row for row in run.rows.values() if row.repository == reference.name]
+        if any(row.fingerprint != reference.fingerprint for row in earlier):
+            raise BadInput(
+                f"{out} holds results for another version of {reference.name}: choose another --out."
+            )
+        current = {measure: floors.of(measure, reference) for measure in {row.measure for row in earlier}}
+        for row in earlier:
+            row.floor = current[row.measure]
+    run.save()
 
 
 async def _run_cases(
@@ -121,6 +138,7 @@ async def _row(plan: Plan, case: Case, model: SharedModel, floors: Floors, commi
         task=case.task,
         measure=case.measure,
         repository=reference.name,
+        fingerprint=reference.fingerprint,
         language=reference.language,
         difficulty=difficulty(size.files, size.lines),
         reference=size,

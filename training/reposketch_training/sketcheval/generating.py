@@ -28,9 +28,23 @@ from reposketch_training.sketcheval.models import CannotStart, EngineFailed
 from reposketch_training.sketcheval.repositories import PYTHON, Files, Reference
 from reposketch_training.sketcheval.rows import Made
 
+LAYERS_CHANGED = {
+    Ablation.NO_TODO: [Measure.BODIES],
+    Ablation.NO_RELEVANT_SKETCHES: [Measure.BODIES],
+    Ablation.ORDERED: [Measure.SKETCHES],
+    Ablation.UNORDERED: [Measure.SKETCHES],
+    Ablation.REPAIR: [],
+    Ablation.NO_REPAIR: [],
+}
+"""Of the layers measured alone. The other ablations change all three."""
+
 
 def applies(measure: Measure, reference: Reference, options: Options | None) -> bool:
     """`options` is None for an outside generator, which was not given any reference layer."""
+    if options and any(
+        measure not in (Measure.WHOLE, *LAYERS_CHANGED.get(a, Measure)) for a in options.ablations
+    ):
+        return False
     if reference.language != PYTHON:
         return measure is Measure.TREE and (not options or options.profile is Profile.PAPER)
     has_layers = options is not None and options.profile is not Profile.VANILLA
@@ -111,4 +125,4 @@ class Generation:
 def _without_repair(options: Options) -> Options:
     """A repair could change the reference's sketches, and the layer would no longer stand alone."""
     off = {Ablation.NO_REPAIR} if options.profile is Profile.DEFAULT else set()
-    return replace(options, run=False, ablations=(options.ablations - {Ablation.REPAIR}) | off)
+    return replace(options, run=False, ablations=options.ablations | off)

@@ -4,6 +4,7 @@ import ast
 import copy
 import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,8 +22,11 @@ from reposketch_training.metrics.text import bleu
 def as_repository(files: Mapping[str, str]) -> Repository:
     """SketchBLEU counts everything in a folder, so it reads a copy that holds these files alone."""
     with TemporaryDirectory(prefix="reposketch-") as scratch:
-        Snapshot(files).write(Path(scratch, "copy"))
-        return read_repository(Path(scratch, "copy"))
+        folder = Path(scratch, "copy")
+        Snapshot(files).write(folder)
+        found = read_repository(folder)
+    notes = [note.replace(f"{folder}/", "").replace(str(folder), "The code") for note in found.notes]
+    return replace(found, notes=notes)
 
 
 def tree_bleu(reference: Tree, hypothesis: Tree) -> float:

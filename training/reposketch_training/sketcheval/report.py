@@ -1,6 +1,6 @@
 """The end of a SketchEval run: tables for the terminal, and the report with its plots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from reposketch_training.reports.plots import Plot, bar_plot, scatter_plot
@@ -12,7 +12,7 @@ from reposketch_training.sketcheval.rows import Row
 from reposketch_training.sketcheval.summary import Summary, by_generator, summarise
 
 
-def report(out: Path, rows: Sequence[Row], seed: int) -> tuple[str, list[Table]]:
+def report(out: Path, rows: Sequence[Row], left_out: Mapping[str, str], seed: int) -> tuple[str, list[Table]]:
     """Writes both files, and returns the JSON and the main tables."""
     summary = summarise(rows, seed)
     parts: list[Table | Plot] = []
@@ -22,8 +22,11 @@ def report(out: Path, rows: Sequence[Row], seed: int) -> tuple[str, list[Table]]
             parts.append(tables.execution_table(rows))
         parts += _score_plots(measure, summary)
     parts += [tables.size_table(rows), *_size_plots(rows)]
+    parts.append(Table("Folders left out", ("Folder", "Why"), list(left_out.items()), text_columns=2))
     details = [tables.unfinished_table(rows), tables.repository_table(rows), tables.case_table(rows)]
-    text = write_report(out, "SketchEval", rows, {"scores": summary}, [*parts, *details])
+    text = write_report(
+        out, "SketchEval", rows, {"scores": summary, "left_out": left_out}, [*parts, *details]
+    )
     return text, [part for part in parts if isinstance(part, Table) and part.rows]
 
 

@@ -12,6 +12,7 @@ from reposketch.project.project import README_NAMES
 from reposketch.project.workspace import DiskWorkspace
 from reposketch.verify.snapshot import is_test_code
 from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.units import digest
 from reposketch_shared.errors import BadInput
 from reposketch_shared.paths import refusal
 from reposketch_shared.tree import Tree, project_imports
@@ -57,6 +58,10 @@ class Reference:
         return {path: text for path, text in self.files.items() if not refusal(path)}
 
     @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.readme, *(part for item in (self.files | self.tests).items() for part in item))
+
+    @cached_property
     def tree(self) -> Tree:
         return tree_of(self.files)
 
@@ -83,12 +88,12 @@ def read_reference(folder: Path) -> Reference:
     if not sources(files, language):
         raise BadInput(f"It has no code in any of {', '.join(SUFFIXES)}.")
     tests = read_texts(folder, [path for path in paths if is_python(path) and is_test_code(path)])
-    return Reference(folder, readme.text, language, files, tests)
+    return Reference(folder, readme.text.replace("\r\n", "\n"), language, files, tests)
 
 
 def listed_paths(folder: Path) -> list[str]:
     """Without hidden and ignored files, virtual environments, and links that lead out of the folder."""
-    return asyncio.run(DiskWorkspace(folder).paths())
+    return asyncio.run(DiskWorkspace(folder).paths()) if folder.is_dir() else []
 
 
 def read_texts(folder: Path, paths: Sequence[str]) -> Files:

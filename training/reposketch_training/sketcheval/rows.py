@@ -28,6 +28,8 @@ class Scores(BaseModel):
     """The reference's Python files that did not come out with the same syntax tree."""
     sizes: Sizes | None = None
     execution: Execution | None = None
+    remarks: tuple[str, ...] = ()
+    """What hid code from the metric, or kept it from being run."""
 
 
 class Row(Scores, Made, Record):
@@ -35,6 +37,8 @@ class Row(Scores, Made, Record):
 
     measure: Measure
     repository: str
+    fingerprint: str
+    """Of the reference's README and code."""
     language: str
     difficulty: Difficulty
     reference: Sizes

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.tree import TREE_PATH, Tree, parse_tree
 from reposketch_training.metrics.sketchbleu import sketchbleu
 from reposketch_training.sketcheval import likeness
@@ -25,23 +26,26 @@ def score(
 ) -> Scores:
     """A folder that is not there is an empty answer. Without a runner, nothing is run."""
     tree, files = _answer(folder, reference.language)
-    scores = Scores(sizes=sizes_of(tree, files, reference.language))
+    scores = Scores(sizes=sizes_of(tree, files, reference.language), floor=floors.of(measure, reference))
     if measure in (Measure.WHOLE, Measure.TREE):
         scores.path_f1 = likeness.path_f1(reference.tree, tree)
     match measure:
         case Measure.TREE:
-            scores.score, scores.floor = likeness.tree_bleu(reference.tree, tree), floors.of_tree(reference)
+            scores.score = likeness.tree_bleu(reference.tree, tree)
         case Measure.SKETCHES:
             scores.parts = likeness.sketch_codebleu(reference.writable, files)
         case Measure.BODIES:
             scores.parts = likeness.body_codebleu(reference.writable, files)
             scores.differing = likeness.differing_files(reference.writable, files)
         case Measure.WHOLE:
-            scores.parts = sketchbleu(floors.parsed(reference), likeness.as_repository(files))
+            written = likeness.as_repository(files)
+            scores.parts = sketchbleu(floors.parsed(reference), written)
             scores.differing = likeness.differing_files(reference.files, files)
-            scores.floor = floors.of_repository(reference)
-            if runner and folder.is_dir():
-                scores.execution = execute(reference, folder, files, runner)
+            scores.remarks = tuple(written.notes) if files else ()
+            try:
+                scores.execution = runner and execute(reference, folder, files, runner)
+            except RepoSketchError as error:
+                scores.remarks += (f"The code was not run. {error}",)
     if scores.parts:
         scores.score = scores.parts.total
     return scores
@@ -49,7 +53,7 @@ def score(
 
 def _answer(folder: Path, language: str) -> tuple[Tree, Files]:
     """The files that count. Where there is a repository sketch, only those that it lists."""
-    paths = listed_paths(folder) if folder.is_dir() else []
+    paths = listed_paths(folder)
     if not (folder / TREE_PATH).is_file():
         files = read_texts(folder, [path for path in paths if counts(path, language)])
         return tree_of(files), files

@@ -1,25 +1,17 @@
 """Means over repositories, with their intervals."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
 from reposketch_training.reports.intervals import Estimate, mean_estimate
+from reposketch_training.reports.runs import grouped
 from reposketch_training.sketcheval.measures import Measure
 from reposketch_training.sketcheval.repositories import PYTHON, Difficulty
 from reposketch_training.sketcheval.rows import Row
 
 ALL = "all"
 
-Key = TypeVar("Key")
 Summary = dict[Measure, dict[str, dict[str, dict[str, Estimate]]]]
 """By measure, generator and group, the `score` and the `floor`."""
-
-
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    groups: dict[Key, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return groups
 
 
 def by_generator(rows: Iterable[Row], measure: Measure) -> dict[str, list[Row]]:

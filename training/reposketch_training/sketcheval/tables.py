@@ -5,13 +5,14 @@ from dataclasses import astuple
 from statistics import fmean
 
 from reposketch_training.evaluation.scoring import DEPENDENCY_ERRORS
+from reposketch_training.reports.runs import grouped
 from reposketch_training.reports.tables import Table
 from reposketch_training.sketcheval.execution import Execution, Tally
 from reposketch_training.sketcheval.measures import Measure
 from reposketch_training.sketcheval.repositories import Difficulty
 from reposketch_training.sketcheval.rows import Row
 from reposketch_training.sketcheval.sizes import Sizes
-from reposketch_training.sketcheval.summary import ALL, Summary, by_generator, grouped
+from reposketch_training.sketcheval.summary import ALL, Summary, by_generator, by_group
 
 TITLES = {
     Measure.WHOLE: "Whole repositories: SketchBLEU (Table II)",
@@ -19,7 +20,9 @@ TITLES = {
     Measure.SKETCHES: "File sketches alone: CodeBLEU (Table III)",
     Measure.BODIES: "Function bodies alone: CodeBLEU (Table III)",
 }
-FLOOR = "Floor: the mean score of the folder's other repositories, taken as answers to the same READMEs."
+FLOOR = (
+    "A floor is what the folder's other repositories score as answers to the READMEs of the rows above it."
+)
 NONE = "-"
 # Each column's count, and what it is divided by.
 SIZES = {
@@ -36,27 +39,29 @@ SIZES = {
 def score_table(measure: Measure, rows: Sequence[Row], summary: Summary) -> Table:
     found = dict.fromkeys(group for groups in summary[measure].values() for group in groups)
     groups = [group for group in dict.fromkeys([*map(str, Difficulty), ALL, *found]) if group in found]
-    has_floor = measure in (Measure.WHOLE, Measure.TREE)
     parts = ["Path F1"] if measure is Measure.TREE else ["BLEU", "Weighted", "Structure", "Dataflow"]
-    lines = []
-    for generator, own in by_generator(rows, measure).items():
-        figures = summary[measure][generator]
-        scores = [figures.get(group, {}).get("score") for group in groups]
-        floor = [_percent(row.floor for row in own)] * has_floor
-        columns = zip(*(astuple(row.parts)[1:] for row in own if row.parts), strict=True)
-        means = (
-            [_percent(row.path_f1 for row in own)] if measure is Measure.TREE else [*map(_percent, columns)]
-        )
-        shown = [f"{score.shown()} ({score.cases})" if score else NONE for score in scores]
-        lines.append([generator, *shown, *floor, *(means or [NONE] * len(parts))])
-    headings = [
-        "Generator",
-        *(group[0].upper() + group[1:] for group in groups),
-        *["Floor"] * has_floor,
-        *parts,
-    ]
-    note = "Mean [95% interval] (repositories), out of 100. " + FLOOR * has_floor
-    return Table(TITLES[measure], headings, lines, note.strip())
+    generators, lines = by_generator(rows, measure), list[list[str]]()
+    for generator, own in generators.items():
+        figures = [summary[measure][generator].get(group, {}) for group in groups]
+        scores = [f"{f['score'].shown()} ({f['score'].cases})" if "score" in f else NONE for f in figures]
+        lines.append([generator, *scores, *(_parts(measure, own) or [NONE] * len(parts))])
+        if any("floor" in f for f in figures):
+            floors = [_percent([f["floor"].value]) if "floor" in f else NONE for f in figures]
+            floor = ["floor", *floors, *[""] * len(parts)]
+            lines = [*lines[:-2], lines[-1], floor] if lines[-2:-1] == [floor] else [*lines, floor]
+    notes = ["Mean [95% interval] (repositories), out of 100."]
+    notes += [FLOOR] * (measure in (Measure.WHOLE, Measure.TREE))
+    models = {name: own[0].model for name, own in generators.items() if own[0].model}
+    if len(set(models.values())) > 1:
+        notes += [f"{name} ran on {model}." for name, model in models.items()]
+    headings = ["Generator", *(group[0].upper() + group[1:] for group in groups), *parts]
+    return Table(TITLES[measure], headings, lines, " ".join(notes))
+
+
+def _parts(measure: Measure, rows: Sequence[Row]) -> list[str]:
+    if measure is Measure.TREE:
+        return [_percent(row.path_f1 for row in by_group(rows).get(ALL, rows))]
+    return [*map(_percent, zip(*(astuple(row.parts)[1:] for row in rows if row.parts), strict=True))]
 
 
 def execution_table(rows: Sequence[Row]) -> Table:
@@ -66,7 +71,8 @@ def execution_table(rows: Sequence[Row]) -> Table:
         runs = [row.execution for row in own if row.execution]
         lines.append([generator, *(_execution(runs) if runs else ["not run"] * len(headings))])
     note = (
-        "Passed/failed/could not be run, as for want of a package. The tests are the references' own. "
+        "Passed/failed/could not be run, as for want of a package that the reference or its README names. "
+        "Any other missing module is a failure. The tests are the references' own. "
         f"Dependency errors: {'/'.join(DEPENDENCY_ERRORS)}."
     )
     return Table("Whole repositories: execution", ("Generator", *headings), lines, note)
@@ -127,10 +133,13 @@ def case_table(rows: Sequence[Row]) -> Table:
 
 
 def unfinished_table(rows: Sequence[Row]) -> Table:
-    lines = [[row.task, row.profile, said] for row in rows for said in (row.gave_up, *row.notices) if said]
-    return Table(
-        "What the builds left out or gave up on", ("Case", "Generator", "Why"), lines, text_columns=3
-    )
+    lines = [
+        [row.task, row.profile, said]
+        for row in rows
+        for said in (row.gave_up, *row.notices, *row.remarks)
+        if said
+    ]
+    return Table("Remarks on cases", ("Case", "Generator", "Remark"), lines, text_columns=3)
 
 
 def _execution(runs: Sequence[Execution]) -> list[str]:
@@ -141,7 +150,7 @@ def _execution(runs: Sequence[Execution]) -> list[str]:
         _tally([run.examples for run in runs]),
         _tally([run.tests for run in runs]),
         "/".join(map(str, errors)),
-        f"{fmean(lint):.1f}" if lint else NONE,
+        f"{fmean(lint):.1f} ({len(lint)} of {len(runs)})" if lint else NONE,
     ]
 
 
