@@ -15,7 +15,7 @@ from reposketch_shared.prompts import grammars
 from reposketch_shared.prompts.continuation import opening
 from reposketch_shared.prompts.planning import layered
 from reposketch_shared.prompts.sketching import MOST_FUNCTIONS, SketchReader
-from reposketch_shared.repair.imports import import_of
+from reposketch_shared.repair.imports import import_of, with_missing_imports
 from reposketch_shared.requirements import read_requirements
 from reposketch_shared.tree import TREE_PATH, parse_tree
 from steered.test_small_model import SmallModel, built
@@ -84,6 +84,11 @@ async def test_imports_follow_what_the_sketch_uses(tmp_path):
         "from flask import Flask",
         "import tkinter as tk",
     ]
+
+
+def test_a_name_from_a_star_import_is_not_imported_again():
+    files = {"kit/a.py": "from .b import *\n\nSIZE = side()\n", "kit/b.py": "def side():\n    return 1\n"}
+    assert with_missing_imports(files, "kit/a.py") == files["kit/a.py"]
 
 
 def test_a_librarys_names_count_only_where_it_is_used():
@@ -155,6 +160,7 @@ async def test_the_tree_grows_with_the_readme(tmp_path, readme, added):
 @pytest.mark.parametrize(
     ("text", "paths"),
     [
+        ("Make one with `page = Page()`, and then call `page.show()`.", ()),
         ("It needs the `discord.py` library, and lives in `bot.py`.", ("bot.py",)),
         ("Run `python site.check.py` or `python my-tools/a/go.py`.", ("my-tools/a/go.py", "site.check.py")),
     ],
@@ -202,6 +208,7 @@ async def test_llama_cpp_takes_the_grammars():
         for grammar in (
             grammars.paths("", 1),
             grammars.VALUE,
+            grammars.body("    "),
             grammars.FUNCTIONS_SKETCH,
             grammars.sketch(["board"], ["flask"]),
         ):

@@ -75,7 +75,7 @@ def body(
 root ::= {first} line* end
 line ::= "\n"? indent " "* ({openings}) rest
 indent ::= "\n" {literal(indent)}
-rest ::= (" "? [^\n ])*
+rest ::= (" "? [^\n ] | " "{{2,8}} [^\n #])*
 names ::= ([a-qs-z_] | "r" [a-df-z] | "re" [a-su-z]) [a-z_0-9]* (", " [a-z_] [a-z_0-9]*)?
 value ::= "{{" [^\n{{}}"]{{1,70}} "}}"
 end ::= "\n"+ " "{{0,{len(indent) - 1}}} [^ \n] [^\n]*

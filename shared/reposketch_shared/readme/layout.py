@@ -67,9 +67,8 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     if title in roots:
         named.insert(0, title)
     elif not named:
-        named = [root for root, _ in roots.most_common() if root not in OTHER_PEOPLES | set(usage.instances)][
-            :1
-        ]
+        variables = {*usage.instances, *(m[1] for span in spans if (m := re.match(r"(\w+) = ", span)))}
+        named = [root for root, _ in roots.most_common() if root not in OTHER_PEOPLES | variables][:1]
     packages = tuple(name for name in dict.fromkeys(named) if name.isidentifier() and name != "tests")
     inside = tuple(f"{package}/" for package in packages)
     notes |= {

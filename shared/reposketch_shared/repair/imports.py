@@ -52,7 +52,7 @@ NEVER_GUESSED = {"antigravity", "this", "code", "token", "numbers", "types", "si
 
 def with_missing_imports(files: Mapping[str, str], path: str) -> str:
     source = files[path]
-    found = (import_of(name, files, path) for name in sorted(_undefined(source)))
+    found = (import_of(name, files, path) for name in sorted(_undefined(source) - _starred(files, path)))
     statements = [statement for statement in found if statement]
     return add_imports(source, statements) if statements else source
 
@@ -120,6 +120,16 @@ def _with_names(statement: ast.Import | ast.ImportFrom, names: list[ast.alias]) 
     changed = copy.copy(statement)
     changed.names = names
     return changed
+
+
+def _starred(files: Mapping[str, str], path: str) -> set[str]:
+    """The names that the file's star imports take from the project."""
+    if "import *" not in files[path] or not parses(files[path]):
+        return set()
+    modules = module_paths(files)
+    others = (imported_path(i, modules) for i in imports_in(parse(files[path]), path) if i.name == "*")
+    sources = (files[other] for other in others if other and parses(files[other]))
+    return {name for source in sources for name in bound_by(parse(source)) if not name.startswith("_")}
 
 
 def _undefined(source: str) -> set[str]:
