@@ -43,7 +43,7 @@ def score(
             scores.differing = likeness.differing_files(reference.files, files)
             scores.remarks = tuple(written.notes) if files else ()
             try:
-                scores.execution = runner and execute(reference, folder, files, runner)
+                scores.execution = execute(reference, folder, files, runner) if runner else None
             except RepoSketchError as error:
                 scores.remarks += (f"The code was not run. {error}",)
     if scores.parts:
