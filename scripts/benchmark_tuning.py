@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from reposketch.engines.launch import ModelChoice, open_model
+from reposketch.engines.model import Reply, Usage
 from reposketch.pipeline.repo_sketcher import drawing_in
 from reposketch_shared.code.functions import PLACEHOLDER, functions
 from reposketch_shared.code.modules import is_python
@@ -38,8 +39,7 @@ def chosen(samples: list[Sample]) -> list[Sample]:
     return [shortest[key] for key in sorted(shortest)]  # A repository's prompts share their start.
 
 
-async def replies_of(name: str, samples: list[Sample], folder: Path) -> list[str]:
-    """A reply that was cut off counts as none, as it does in a build."""
+async def replies_of(name: str, samples: list[Sample], folder: Path) -> list[Reply]:
     files = [folder / f"{digest(name, sample.messages[0].content)}.json" for sample in samples]
     if missing := [(sample, file) for sample, file in zip(samples, files, strict=True) if not file.exists()]:
         async with open_model(ModelChoice(name, steer=False), partial(print, file=sys.stderr)) as model:
@@ -47,27 +47,45 @@ async def replies_of(name: str, samples: list[Sample], folder: Path) -> list[str
                 reply = await model.complete(Request(Task(sample.task), sample.messages[:-1], REPLY_TOKENS))
                 file.write_text(json.dumps({"model": name, "text": reply.text, "complete": reply.complete}))
     kept = (json.loads(file.read_text()) for file in files)
-    return [reply["text"] if reply["complete"] else "" for reply in kept]
+    return [Reply(reply["text"], reply["complete"], Usage()) for reply in kept]
 
 
 def tree_in(reply: str) -> Tree:
     return parse_tree(drawing_in(reply), loose=True).tree
 
 
-def figures(samples: list[Sample], replies: list[str]) -> dict[str, str]:
-    pairs = list(zip(samples, replies, strict=True))
-    trees = [(tree_in(s.messages[-1].content), tree_in(reply)) for s, reply in pairs if s.task == Task.TREE]
-    codes = [max(python_blocks(reply), key=len, default="") for s, reply in pairs if s.task == Task.SKETCH]
+def tree_figures(pairs: list[tuple[Sample, Reply]]) -> dict[str, str]:
+    ended, begun = [], []
+    for sample, reply in pairs:
+        reference = tree_in(sample.messages[-1].content)
+        tree = tree_in(reply.text if reply.complete else reply.text.rpartition("\n")[0])
+        ended.append((reference, tree if reply.complete else {}))
+        begun.append((reference, tree))
+    return {
+        "Trees that end, with a Python file": _count([any(map(is_python, tree)) for _, tree in ended]),
+        "Tree BLEU": mean_estimate([tree_bleu(*pair) for pair in ended]).shown(),
+        "Tree BLEU, reading cut-off replies too": mean_estimate([tree_bleu(*pair) for pair in begun]).shown(),
+    }
+
+
+def sketch_figures(replies: list[Reply]) -> dict[str, str]:
+    codes = [
+        max(python_blocks(reply.text if reply.complete else ""), key=len, default="") for reply in replies
+    ]
     defined = [functions(code).values() for code in codes]
     return {
-        "Trees with a Python file": _count([any(map(is_python, tree)) for _, tree in trees]),
-        "Tree BLEU": mean_estimate([tree_bleu(*pair) for pair in trees]).shown(),
-        "Sketches that parse": _count([bool(code.strip()) for code in codes]),
-        "... and have a function": _count([bool(found) for found in defined]),
-        "... and only placeholders for bodies": _count(
+        "Sketches that end": _count([reply.complete for reply in replies]),
+        "... parse, and have a function": _count([bool(found) for found in defined]),
+        "... and have placeholders for bodies": _count(
             [any(f.is_placeholder for f in found) and all(f.is_stub for f in found) for found in defined]
         ),
     }
+
+
+def figures(samples: list[Sample], replies: list[Reply]) -> dict[str, str]:
+    pairs = list(zip(samples, replies, strict=True))
+    trees = tree_figures([(sample, reply) for sample, reply in pairs if sample.task == Task.TREE])
+    return trees | sketch_figures([reply for sample, reply in pairs if sample.task == Task.SKETCH])
 
 
 def _count(verdicts: list[bool]) -> str:

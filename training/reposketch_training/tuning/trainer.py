@@ -2,10 +2,12 @@
 
 import math
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from peft import PeftModel
 from tqdm import tqdm
 from transformers import (
     PreTrainedModel,
@@ -52,6 +54,10 @@ class SketchTrainer(SFTTrainer):
         # Downloads are over, and a bar for each checkpoint would break up ours.
         disable_progress_bar()  # type: ignore[no-untyped-call]
         self._held_out = batches.held_out
+        if isinstance(self.model, PeftModel):
+            # Otherwise each save asks the hub whether the base model's vocabulary has changed.
+            saving = partial(self.model.save_pretrained, save_embedding_layers=False)
+            self.model.save_pretrained = saving  # type: ignore[method-assign]
 
     def held_out_losses(self) -> dict[int, dict[str, float]]:
         """At each step that was evaluated, the mean loss for a reply's token: by task, and over all."""
