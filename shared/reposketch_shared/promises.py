@@ -20,7 +20,7 @@ from reposketch_shared.requirements import Requirements
 COMMON_LIBRARIES = ("requests", "httpx", "numpy", "pandas", "matplotlib", "sqlalchemy", "rich", "pydantic")
 FRAMEWORKS = ("flask", "django", "fastapi", "pygame", "streamlit", "tkinter", "click", "typer", "textual")
 BUILT_ON = (
-    r"(?i)\b(?:built|implemented|written|made|developed) (?:with|using|on|in) (?:\w+ ){{0,3}}?`?{0}\b"
+    r"(?i)\b(?:built|implemented|written|made|developed) (?:with|using|on|in) (?:`?\w+`?,? ){{0,3}}?`?{0}\b"
     r"|\ban? {0} app"
 )
 INTRODUCTION_BLOCKS = 12

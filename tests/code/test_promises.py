@@ -22,3 +22,8 @@ README = "# shop\n\n`shop.cart.Cart()` starts empty. `Cart.clear()` empties it.\
 def test_a_method_is_missing_only_if_it_can_come_from_nowhere(code, missing):
     found = broken_promises(read_requirements(README), {"shop/cart.py": code})
     assert [promise.name for promise in found] == missing
+
+
+def test_a_framework_is_promised_also_among_quoted_names():
+    requirements = read_requirements("# blog\n\nIt is implemented using `Python` and `Flask`.\n")
+    assert [promise.name for promise in broken_promises(requirements, {"app.py": "x = 1\n"})] == ["flask"]

@@ -56,7 +56,7 @@ ONLY_SOMETIMES = re.compile(r"TYPE_CHECKING|sys\.platform|os\.name|version_info|
 
 def distribution_of(module: str) -> str:
     top_level = module.partition(".")[0]
-    return DISTRIBUTIONS.get(top_level, top_level.replace("_", "-"))
+    return DISTRIBUTIONS.get(top_level, top_level.strip("_").replace("_", "-"))
 
 
 def canonical(distribution: str) -> str:
