@@ -53,7 +53,7 @@ async def test_a_function_whose_request_cannot_fit_is_named_and_the_rest_is_buil
 
 
 async def test_a_body_that_steering_cannot_hold_is_asked_for_in_chat(tmp_path):
-    source = 'def short(x):\n    return x\n\n\ndef spaced():\n    return "two  spaces"\n'
+    source = f"def short(x):\n    return x\n\n\n{LONG_BODY}"
     given = {"README.md": "# kit\n\nTools.\n", ".reposketch/repo.sketch": "kit.py\n"}
     write(tmp_path, given | {"kit.py": reference_sketch(source)})
     asked = []
@@ -66,7 +66,7 @@ async def test_a_body_that_steering_cannot_hold_is_asked_for_in_chat(tmp_path):
 
     ablations = frozenset([Ablation.NO_REPAIR])
     built = await build_in(tmp_path, Watched({"kit.py": source}), run=False, ablations=ablations)
-    assert asked == [("short", True, True), ("spaced", True, False), ("spaced", False, True)]
+    assert asked == [("short", True, True), ("grow", True, False), ("grow", False, True)]
     assert built.files["kit.py"] == source
 
 
