@@ -48,7 +48,7 @@ describe("the three layers, in VS Code", () => {
     await code.lens("Sketch Repository").click();
     await code.pick("Scripted model");
     await code.tab("repo.sketch").waitFor();
-    await code.line("cart.py").waitFor();
+    await code.toast("The repository sketch is ready").waitFor();
     assert.ok(!existsSync(join(vscode.home, PROJECT, "shop")));
   });
 
@@ -104,6 +104,7 @@ describe("the three layers, in VS Code", () => {
     await code.toast("1 failing").waitFor();
     await code.treeRow(/total\s*failing/).waitFor();
     await code.treeRow("README.md").click();
+    await code.line("Adds up").waitFor();
     await code.command("View: Focus Problems");
     await code.page.locator(".markers-panel .monaco-list-row", { hasText: "600" }).first().waitFor();
     await code.showSideBar("Testing");
@@ -118,7 +119,9 @@ describe("the three layers, in VS Code", () => {
   step("a repair makes it pass, and the hover says what verified it", async () => {
     model.bodies.total = "def total(prices):\n    return with_tax(sum(prices))";
     await code.treeRow(/total\s*failing/).click();
+    await code.line("def total").waitFor();
     await code.lens("Repair").click();
+    await code.toast("5 of 5 README examples pass").waitFor();
     await code.treeRow(/total\s*verified/).waitFor();
     await eventually(() => assert.match(onDisk("shop/cart.py"), /with_tax\(sum\(prices\)\)/));
     await code.command("View: Toggle Panel Visibility");
@@ -142,6 +145,7 @@ describe("the three layers, in VS Code", () => {
     await code.shoot("diff");
     await code.page.locator(".editor-actions").getByRole("button", { name: "Reject Proposal" }).click();
     await code.page.locator(".tab", { hasText: "Proposal" }).waitFor({ state: "detached" });
+    await code.toast("is rejected").waitFor();
     assert.equal(onDisk("shop/cart.py"), was);
   });
 
@@ -159,7 +163,8 @@ describe("the three layers, in VS Code", () => {
     await code.command("Notifications: Clear All Notifications");
     await code.lens("Regenerate").click();
     await code.press("Proposed", "Accept");
-    await eventually(() => assert.match(onDisk("shop/cart.py"), /net = sum/));
+    await code.toast("5 of 5 README examples pass").waitFor();
+    assert.match(onDisk("shop/cart.py"), /net = sum/);
   });
 
   step("the graph is clickable, and a file folds down to its sketch", async () => {
@@ -174,6 +179,7 @@ describe("the three layers, in VS Code", () => {
     await code.line("return min(prices)").waitFor({ state: "detached" });
     await code.line("The lowest of the prices").waitFor();
     await code.treeRow("README.md").click();
+    await code.line("Adds up").waitFor();
     await code.shoot("marks");
   });
 

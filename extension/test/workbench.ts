@@ -23,7 +23,7 @@ export class Workbench {
   async command(title: string): Promise<void> {
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 5000 });
+      await this.enter(`>${title}`);
       await this.row(title).click({ timeout: 5000 });
     });
   }
@@ -34,7 +34,7 @@ export class Workbench {
 
   async answer(title: string, text: string): Promise<void> {
     await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
-    await this.page.locator(".quick-input-box input").fill(text);
+    await this.enter(text);
     await this.page.keyboard.press("Enter");
   }
 
@@ -42,7 +42,7 @@ export class Workbench {
   async open(name: string): Promise<void> {
     await eventually(async () => {
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(name, { timeout: 5000 });
+      await this.enter(name);
       await this.row(name.split("/").at(-1) ?? name).click({ timeout: 5000 });
     });
     await this.tab(name.split("/").at(-1) ?? name).waitFor();
@@ -111,6 +111,16 @@ export class Workbench {
       await this.page.screenshot({ path: join(folder ?? theme, `${name}-${isDark ? "dark" : "light"}.png`) });
       if (theme === "first") await this.command("Preferences: Toggle between Light/Dark Themes");
     }
+  }
+
+  /** Not by keys: if an editor that is still opening takes the focus, they would land in its text. */
+  private async enter(text: string): Promise<void> {
+    const box = this.page.locator(".quick-input-box input");
+    await box.waitFor({ timeout: 5000 });
+    await box.evaluate((input: HTMLInputElement, value) => {
+      input.value = value;
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+    }, text);
   }
 
   private row(label: string): Locator {
