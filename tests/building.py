@@ -16,13 +16,14 @@ from reposketch.engines.model import Model, Reply, Usage
 from reposketch.engines.replay import ReplayModel
 from reposketch.pipeline.build import build
 from reposketch.pipeline.options import Options
-from reposketch.pipeline.result import Result, State
+from reposketch.pipeline.result import Result
 from reposketch.pipeline.session import open_job
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.conversation import Request, Task
 from reposketch_shared.events import Event, Notice, Repaired
 from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.states import State
 
 SHOP_README = """\
 # shop

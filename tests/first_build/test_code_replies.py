@@ -3,8 +3,8 @@
 import pytest
 
 from building import CART, PRICES, SHOP, SeededModel, cut_off, python
-from reposketch.pipeline.result import State
 from reposketch_shared.conversation import Task
+from reposketch_shared.states import State
 
 BODIES = Task.BODIES, "shop/prices.py"
 WRONG = PRICES.replace("100 + rate", "rate")

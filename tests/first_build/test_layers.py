@@ -8,11 +8,11 @@ import pytest
 from building import CART, PRICES, SHOP, SHOP_README, SeededModel, cut_off, python, read, write
 from reposketch.pipeline.asking import DoesNotFit
 from reposketch.pipeline.options import Profile
-from reposketch.pipeline.result import State
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.conversation import Task
 from reposketch_shared.errors import CeilingReached
 from reposketch_shared.layers import Layer
+from reposketch_shared.states import State
 from reposketch_shared.tree import TREE_PATH
 
 

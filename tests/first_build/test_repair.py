@@ -4,8 +4,8 @@ import pytest
 
 from building import CART, PRICES, SHOP, SHOP_README, SeededModel, python
 from reposketch.pipeline.repair.keeper import MODEL_TESTS
-from reposketch.pipeline.result import State
 from reposketch_shared.conversation import Task
+from reposketch_shared.states import State
 
 WRONG = PRICES.replace("100 + rate", "110 + rate")
 CIRCULAR = f"from shop.cart import Cart\n{PRICES}\n\ndef empty() -> Cart:\n    return Cart()\n"

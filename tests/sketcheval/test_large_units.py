@@ -7,9 +7,9 @@ from reposketch.engines.model import Reply, Usage
 from reposketch.engines.replay import ReplayModel, reference_sketch
 from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.options import Profile
-from reposketch.pipeline.result import State
 from reposketch_shared.conversation import Message, Request, Task
 from reposketch_shared.errors import ModelUnusable
+from reposketch_shared.states import State
 from reposketch_training.sketcheval.steered_replay import SteeredReplay
 
 WINDOW = 1024

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from reposketch.cli.run import Output
 from reposketch.engines.model import Usage
-from reposketch.pipeline.result import Result, State, Verdict
+from reposketch.pipeline.result import Result, Verdict
 from reposketch_shared.layers import Layer
+from reposketch_shared.states import State
 from reposketch_shared.wording import counted
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from reposketch.cli import reports
 from reposketch.cli.options import ModelOptions
 from reposketch.cli.run import Output, Run, printable
 from reposketch.pipeline.options import Options
-from reposketch.pipeline.result import State
 from reposketch.project import undo as history
 from reposketch.project.project import README_NAMES
 from reposketch.project.proposals import Proposal, accept, fits, waiting, withdraw
 from reposketch_shared.errors import BadInput
+from reposketch_shared.states import State
 from reposketch_shared.wording import counted
 
 

@@ -16,7 +16,7 @@ from reposketch.pipeline.packaging import package
 from reposketch.pipeline.repair.keeper import Keeper
 from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.repo_sketcher import sketch_repository, stored_tree, sync_tree
-from reposketch.pipeline.result import FAILED, Result, State, Verdict
+from reposketch.pipeline.result import FAILED, Result, Verdict
 from reposketch.pipeline.revision import Revision
 from reposketch.pipeline.survey import Survey
 from reposketch.pipeline.verdicts import judged
@@ -30,6 +30,7 @@ from reposketch_shared.code.units import body_unit, digest
 from reposketch_shared.events import Notice, TreeReady
 from reposketch_shared.layers import Layer
 from reposketch_shared.repair.imports import without_unused_imports
+from reposketch_shared.states import State
 from reposketch_shared.tree import format_tree
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reposketch.pipeline.build import build
 from reposketch.pipeline.job import Job
-from reposketch.pipeline.result import Result, State
+from reposketch.pipeline.result import Result
 from reposketch.pipeline.targets import find_target
 from reposketch.project.project import Project
 from reposketch.project.proposals import Proposal, accept, offer, proposal_of, stored, withdraw
@@ -14,6 +14,7 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import with_placeholders
 from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.events import Notice
+from reposketch_shared.states import State
 
 
 async def build_for_review(job: Job) -> tuple[Result, Proposal | None]:

@@ -9,7 +9,7 @@ from reposketch.project.cache import keep, recall
 from reposketch.project.project import Project
 from reposketch.verify.environment import Environment
 from reposketch_shared.code.units import digest
-from reposketch_shared.states import State as State
+from reposketch_shared.states import State
 
 FAILED, NOT_RUN = 1, 4
 RESULTS = "results"

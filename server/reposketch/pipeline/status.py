@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from reposketch.pipeline.listing import left_files, listed_files, moves
-from reposketch.pipeline.result import State, Verdict
+from reposketch.pipeline.result import Verdict
 from reposketch.pipeline.survey import Survey, unit_of
 from reposketch.project.project import Project
 from reposketch.project.proposals import waiting
@@ -13,6 +13,7 @@ from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import signature_unit
 from reposketch_shared.requirements import Requirements, read_requirements
+from reposketch_shared.states import State
 from reposketch_shared.tree import TREE_PATH
 
 STATES = {state.value: state for state in State}

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from reposketch.pipeline.repair.failures import ENTERED, Failure, described, failures_in
-from reposketch.pipeline.result import FAILED, NOT_RUN, Result, State, Verdict
+from reposketch.pipeline.result import FAILED, NOT_RUN, Result, Verdict
 from reposketch.project.project import Project
 from reposketch.verify.report import Outcome, Report, Trial
 from reposketch.verify.snapshot import is_test_code
 from reposketch_shared.code.functions import FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import body_unit
+from reposketch_shared.states import State
 
 
 def judged(project: Project, report: Report, missing: Iterable[str]) -> Result:

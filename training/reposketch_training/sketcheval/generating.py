@@ -12,7 +12,7 @@ from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.asking import OpenModel
 from reposketch.pipeline.build import build
 from reposketch.pipeline.options import Options, Profile
-from reposketch.pipeline.result import Result, State
+from reposketch.pipeline.result import Result
 from reposketch.pipeline.session import open_job
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
@@ -21,6 +21,7 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.errors import CeilingReached, ModelUnusable
 from reposketch_shared.events import Event, Notice
 from reposketch_shared.layers import Layer
+from reposketch_shared.states import State
 from reposketch_shared.tree import TREE_PATH, format_tree
 from reposketch_training.evaluation.tasks import README
 from reposketch_training.sketcheval.measures import Measure
