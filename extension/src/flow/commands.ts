@@ -57,10 +57,14 @@ export function registerCommands(
 
 /** VS Code registers walkthroughs only after the first request for one, and answers that with its own. */
 async function openWalkthrough(context: ExtensionContext): Promise<void> {
-  for (const pause of [300, 1000, 5000, 0]) {
-    await commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
+  const open = () =>
+    commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
+  await open();
+  for (const pause of [500, 1000, 5000]) {
     await setTimeout(pause);
     const tab = window.tabGroups.activeTabGroup.activeTab;
     if (!tab || tab.input || tab.label.includes("RepoSketch")) return;
+    await window.tabGroups.close(tab);
+    await open();
   }
 }
