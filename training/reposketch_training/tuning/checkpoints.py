@@ -62,8 +62,9 @@ def load_weights(
     with _loading(model):
         base = str(PeftConfig.from_pretrained(model).base_model_name_or_path) if is_adapter else model
     with _loading(base):
+        # On a GPU, transformers would otherwise fetch kernels from the hub and run them.
         weights: PreTrainedModel = AutoModelForCausalLM.from_pretrained(
-            base, config=config, dtype=dtype, trust_remote_code=False
+            base, config=config, dtype=dtype, trust_remote_code=False, use_kernels=False
         )
     with _loading(model):
         return PeftModel.from_pretrained(weights, model).merge_and_unload() if is_adapter else weights
