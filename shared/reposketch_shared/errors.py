@@ -19,3 +19,7 @@ class ModelUnusable(RepoSketchError):
 
 class CeilingReached(RepoSketchError):
     """The build has spent the tokens or requests that it was allowed."""
+
+
+def file_fault(error: OSError) -> str:
+    return f"{error.filename or 'A file'} cannot be used ({error.strerror or error}): fix that and try again."

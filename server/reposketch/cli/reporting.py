@@ -9,7 +9,7 @@ import typer
 
 from reposketch.cli.ending import INTERRUPTED
 from reposketch.cli.run import FAILED, printable
-from reposketch_shared.errors import RepoSketchError
+from reposketch_shared.errors import RepoSketchError, file_fault
 
 ANY_ORDER = {"allow_interspersed_args": True}
 """For an app that is one command: without it, options would have to come before the arguments."""
@@ -22,10 +22,7 @@ def reporting(as_json: bool, if_interrupted: str = "Interrupted.") -> Iterator[N
     except RepoSketchError as error:
         fail(str(error), error.exit_status, as_json)
     except OSError as error:
-        subject = error.filename or "A file"
-        fail(
-            f"{subject} cannot be used ({error.strerror or error}): fix that and try again.", FAILED, as_json
-        )
+        fail(file_fault(error), FAILED, as_json)
     except KeyboardInterrupt:
         fail(if_interrupted, INTERRUPTED, as_json)
 

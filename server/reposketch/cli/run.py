@@ -19,7 +19,7 @@ from reposketch.project.cache import cache_file, keep
 from reposketch.project.exclusive import exclusive
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
-from reposketch_shared.errors import RepoSketchError
+from reposketch_shared.errors import RepoSketchError, file_fault
 
 FAILED = 1
 CRASHES = "crashes"
@@ -83,8 +83,7 @@ def _outcome(work: Callable[[], Coroutine[None, None, Output]], folder: Path) ->
     except RepoSketchError as error:
         return _stopped(str(error), error.exit_status)
     except OSError as error:
-        subject = error.filename or "A file"
-        return _stopped(f"{subject} cannot be used ({error.strerror}): fix that and try again.", FAILED)
+        return _stopped(file_fault(error), FAILED)
     except KeyboardInterrupt:
         return _stopped("Interrupted. Finished work is kept: build again to go on.", INTERRUPTED)
     except Exception as error:

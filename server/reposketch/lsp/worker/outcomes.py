@@ -9,7 +9,7 @@ from reposketch.project.project import Project
 from reposketch.project.proposals import Proposal
 from reposketch.project.undo import Undone
 from reposketch_shared.code.modules import is_python
-from reposketch_shared.errors import CeilingReached, ModelUnusable
+from reposketch_shared.errors import CeilingReached, ModelUnusable, file_fault
 from reposketch_shared.protocol.work import Action, Ending, Offer, Outcome, Remedy, Work
 from reposketch_shared.states import State
 from reposketch_shared.tree import TREE_PATH, parse_tree
@@ -22,9 +22,7 @@ TERMINAL_ADVICE = re.compile(r": [^:]*(\s--[a-z]|REPOSKETCH_)[^:]*$")
 
 
 def stopped(error: Exception) -> Outcome:
-    message = str(error)
-    if isinstance(error, OSError):
-        message = f"{error.filename or 'A file'} cannot be used ({error.strerror}): fix that and try again."
+    message = file_fault(error) if isinstance(error, OSError) else str(error)
     if KEY_VARIABLE in message:
         remedy = Remedy.SET_KEY
     elif message.startswith(f"{EMBEDDED_ENGINE} has stopped"):
