@@ -158,3 +158,15 @@ async def test_a_small_model_says_when_it_cannot_take_an_instruction(sketched):
     async with editor_for(sketched, model="smollm2-135m") as editor:
         outcome = await editor.run("resketch", path=TREE_PATH, text="Add a module for dates")
         assert (outcome.remedy, editor.view.proposals) == ("choose model", [])
+
+
+async def test_a_symptom_leads_to_a_proposal_with_its_test(built, replay):
+    write(built, {"shop/prices.py": PRICES.replace("(100 + rate)", "120")})
+    async with editor_for(built, model=replay) as editor:
+        outcome = await editor.run("fix", text="`with_tax(100, 10)` should give `110`")
+        assert [change.path[:14] for change in editor.view.proposals[0].changes] == [
+            "shop/prices.py",
+            "tests/test_fix",
+        ]
+        await editor.run("accept", name=outcome.proposal)
+        assert read(built)["shop/prices.py"] == PRICES
