@@ -1,10 +1,11 @@
-"""Sets up this checkout, then builds the example, packages the extension, runs the tests or lints.
+"""Sets up this checkout, then builds the example, packages the extension, tests, lints or benchmarks.
 
     python3 scripts/run.py example [options of `reposketch build`]
     python3 scripts/run.py package      writes extension/dist/reposketch.vsix
     python3 scripts/run.py test [arguments of pytest, which leave out the tests in VS Code]
     python3 scripts/run.py test-editor  only the tests in VS Code
     python3 scripts/run.py lint
+    python3 scripts/run.py benchmark [NAME...] [options of those benchmarks]    all, if none is named
 
 It needs the standard library, and Node.js 20 for the extension. What it installs goes into .venv, .tools and
 node_modules. The tests in VS Code also need Chromium, which root gets from Debian's packages.
@@ -18,6 +19,7 @@ import sys
 import venv
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,6 +29,7 @@ TOOLS = ROOT / ".tools"
 CONSTRAINTS = ROOT / "constraints.txt"
 REQUIREMENTS = ("pyproject.toml", "constraints.txt", "package-lock.json")
 EXTENSION = ROOT / "extension"
+BENCHMARKS = ROOT / "scripts" / "benchmarks"
 EXAMPLE = "temperatures"
 OLDEST_PYTHON = (3, 11)
 INTERRUPTED = 130
@@ -35,6 +38,7 @@ PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-compile", "--constraint"
 EXTRAS = "eval,train"
 LLAMA_SERVER = "llama.cpp ==9222 cpu*"
 BUBBLEWRAP = "bubblewrap 0.11.*"
+TEST_PROGRAMS = (LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
 CODE_SERVER = "code-server 4.114.*"
 LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
 SEARCH_PATH = os.pathsep.join([str(VENV_PROGRAMS), str(TOOLS / "bin"), os.environ.get("PATH", os.defpath)])
@@ -152,7 +156,7 @@ def example(arguments: list[str]) -> int:
 
 def test(arguments: list[str]) -> int:
     install_packages()
-    install_programs(LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
+    install_programs(*TEST_PROGRAMS)
     with ThreadPoolExecutor() as meanwhile:
         downloads = [meanwhile.submit(step) for step in ([] if arguments else EDITOR_SET_UP)]
         install_packages(for_development=True)
@@ -176,6 +180,24 @@ def lint() -> int:
     return 1 if any(statuses) else 0
 
 
+def benchmark(arguments: list[str]) -> int:
+    known = sorted(script.stem for script in BENCHMARKS.glob("*.py"))
+    names = list(takewhile(lambda argument: not argument.startswith("-"), arguments))
+    options = arguments[len(names) :]
+    if not set(names) <= set(known) or (options and not names):
+        print(
+            f"Name benchmarks first, and then their options. They are: {', '.join(known)}.", file=sys.stderr
+        )
+        return 2
+    install_packages(for_development=True)
+    install_programs(*TEST_PROGRAMS)
+    statuses = []
+    for name in names or known:
+        print(f"\n## {name}\n", flush=True)
+        statuses.append(run("python", BENCHMARKS / f"{name}.py", *options))
+    return 1 if any(statuses) else 0
+
+
 def main() -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("RepoSketch needs Python 3.11 or later: run this script with one.")
@@ -184,6 +206,8 @@ def main() -> int:
         return example(arguments)
     if command == ["test"]:
         return test(arguments)
+    if command == ["benchmark"]:
+        return benchmark(arguments)
     plain = {"package": package, "test-editor": test_editor, "lint": lint}
     if command and command[0] in plain and not arguments:
         return plain[command[0]]()

@@ -1,6 +1,6 @@
 """What models make of held-out prompts, unsteered: valid trees, tree BLEU and valid sketches.
 
-    python scripts/benchmark_tuning.py DATA/validation.jsonl REPLIES MODEL...
+    python scripts/tuning_figures.py DATA/validation.jsonl REPLIES MODEL...
 
 Each repository is asked for its tree, and for the sketch of its shortest sample that has a function.
 Replies are kept in the folder REPLIES, so a second run asks nothing again.

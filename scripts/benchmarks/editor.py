@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from benchmark_rebuild import module_path, write_project
+from commands import module_path, write_project
 from lsprotocol import converters, types
 from pygls.lsp.client import LanguageClient
 

@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from benchmark_rebuild import measure, module
+from commands import measure, module
 
 from reposketch.tracker.exchange import write_log
 from reposketch.tracker.recorder import Recorder
