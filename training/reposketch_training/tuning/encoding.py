@@ -28,6 +28,10 @@ class Encoded:
     input_ids: NDArray[np.int32]
     labels: NDArray[np.int32]
 
+    @property
+    def reply_tokens(self) -> int:
+        return int((self.labels != IGNORED).sum())
+
 
 @dataclass(frozen=True)
 class Batches:
@@ -83,6 +87,8 @@ def _chosen(
             left_out["over samples_per_repository"] += 1
         elif len((encoded := encode(sample, tokenizer)).input_ids) > recipe.max_tokens:
             left_out["over max_tokens"] += 1
+        elif encoded.reply_tokens < recipe.min_reply_tokens.get(sample.task, 0):
+            left_out["under min_reply_tokens"] += 1
         else:
             taken[group] += 1
             chosen.append(encoded)

@@ -41,6 +41,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     rope_factor: float = Field(1, ge=1)
 
     max_tokens: Count = 8192
+    min_reply_tokens: dict[str, Count] = {}
     repositories: Count | None = None
     samples_per_repository: Count | None = None
     repeat: dict[str, Annotated[int, Field(strict=True, ge=0)]] = {}

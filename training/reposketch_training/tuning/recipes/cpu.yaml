@@ -7,8 +7,9 @@ method: lora
 lora_rank: 32
 lora_alpha: 64
 max_tokens: 1024
-samples_per_repository: 2
-repeat: {tree: 2}
+# Many of the files that fit are empty or hold a line or two, and a model would learn to write just those.
+min_reply_tokens: {sketch: 30}
+samples_per_repository: 5
 
 learning_rate: 6e-4
 warmup_steps: 5
