@@ -16,6 +16,7 @@ class Ablation(StrEnum):
     ORDERED = "ordered"
     UNORDERED = "unordered"
     NO_STEERING = "no-steering"
+    NO_SCAFFOLD = "no-scaffold"
     REPAIR = "repair"
     NO_REPAIR = "no-repair"
 
@@ -28,8 +29,9 @@ README_PARTS = {
 }
 _OF_SKETCHES = (Ablation.NO_IMPORTS, Ablation.NO_TREE_FORMAT, Ablation.NO_TODO, Ablation.NO_RELEVANT_SKETCHES)
 _OF_ALL = (Ablation.WITH_CONTENTS, Ablation.WITH_CHANGE_LOG)
+_OF_OURS = (Ablation.UNORDERED, Ablation.NO_STEERING, Ablation.NO_SCAFFOLD, Ablation.NO_REPAIR)
 BY_PROFILE = {
-    "default": (*_OF_ALL, *_OF_SKETCHES, Ablation.UNORDERED, Ablation.NO_STEERING, Ablation.NO_REPAIR),
+    "default": (*_OF_ALL, *_OF_SKETCHES, *_OF_OURS),
     "paper": (*README_PARTS, *_OF_SKETCHES, Ablation.ORDERED, Ablation.REPAIR),
     "vanilla": (*_OF_ALL, Ablation.REPAIR),
 }

@@ -18,7 +18,7 @@ from reposketch_shared.documented.annotations import unannotated
 from reposketch_shared.documented.files import DocumentedSketcher, import_lines
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
-from reposketch_shared.prompts import grammars, instructions
+from reposketch_shared.prompts import forms, grammars, instructions
 from reposketch_shared.prompts.continuation import OPENING_FENCE
 from reposketch_shared.prompts.planning import framework_imports, is_program
 from reposketch_shared.prompts.sections import Rank, Section, file_section, paragraph
@@ -46,8 +46,8 @@ async def sketch_file(job: Job, path: str) -> None:
 async def draft_sketch(job: Job, path: str, attempt: int, remarks: Sequence[Section] = ()) -> str | None:
     if await is_documented(job, path):
         return await annotated(job, path, documented_sketch(job, path))
-    steered = await job.asker.is_steered()
-    if steered and path.endswith("__init__.py") and not job.requirements.facts.symbols_in(path):
+    scaffolded = await job.is_scaffolded()
+    if scaffolded and path.endswith("__init__.py") and not job.requirements.facts.symbols_in(path):
         return ""
     promised = [symbol.name for symbol in job.requirements.facts.symbols_in(path)]
     ask = paragraph(instructions.sketch(path, promised))
@@ -58,10 +58,11 @@ async def draft_sketch(job: Job, path: str, attempt: int, remarks: Sequence[Sect
         *job.instructed(path),
         ask,
     ]
-    if steered:
+    if scaffolded:
         return await steered_sketch(job, path, sections, attempt)
+    limit, grammar = SKETCH_TOKENS * (attempt + 1), await job.held_to(forms.SKETCH)
     reply = await ask_in_parts(
-        job, Question(Task.SKETCH, sections, SKETCH_TOKENS * (attempt + 1), path, attempt=attempt)
+        job, Question(Task.SKETCH, sections, limit, path, grammar=grammar, attempt=attempt)
     )
     blocks = python_blocks(reply.text) if reply.complete else []
     if not blocks:
@@ -71,7 +72,7 @@ async def draft_sketch(job: Job, path: str, attempt: int, remarks: Sequence[Sect
 
 async def is_documented(job: Job, path: str) -> bool:
     """Whether the sketch is computed from the README. A capable model is left to design it."""
-    return DocumentedSketcher(job.requirements).describes(path) and await job.asker.is_steered()
+    return DocumentedSketcher(job.requirements).describes(path) and await job.is_scaffolded()
 
 
 def documented_sketch(job: Job, path: str) -> str:

@@ -47,6 +47,13 @@ class Job:
     frozen: set[str] = field(default_factory=set)
     """Files that no repair may touch, such as the test that a fix must pass."""
 
+    async def is_scaffolded(self) -> bool:
+        """Whether the design is computed around the model's replies. Otherwise it is the model's own."""
+        return Ablation.NO_SCAFFOLD not in self.options.ablations and await self.asker.is_steered()
+
+    async def held_to(self, grammar: str) -> str:
+        return grammar if await self.asker.is_steered() else ""
+
     def instructed(self, path: str, names: Sequence[str] = ()) -> list[Section]:
         asked = (self.instructions.get(FunctionId(path, name)) for name in ("", *names))
         return [paragraph(text) for text in dict.fromkeys(asked) if text]

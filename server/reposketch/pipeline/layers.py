@@ -103,7 +103,7 @@ class Layers:
                     await self._repairer.keeper.keep(self._repairer.search.patch(target, code))
             await self._filled(path, [name])
         # Steering holds a body to a grammar and a length, and must not be why one is left unwritten.
-        await self._fill_in_chat(path, self._to_fill(path), attempts=1)
+        await self._fill_in_chat(path, self._to_fill(path), 1 if await job.is_scaffolded() else CHAT_ATTEMPTS)
 
     async def _fill_in_chat(self, path: str, names: list[str], attempts: int) -> None:
         job, too_large = self._job, set[str]()

@@ -31,7 +31,7 @@ async def ask_in_parts(job: Job, question: Question) -> Reply:
             break
         lines += part
         go_on = paragraph(f"{instructions.GO_ON}\n{fenced(''.join(lines[-QUOTED_LINES:]), 'python')}")
-        reply = await job.asker.ask(replace(question, sections=[*question.sections, go_on]))
+        reply = await job.asker.ask(replace(question, sections=[*question.sections, go_on], grammar=""))
     return first
 
 

@@ -63,7 +63,7 @@ async def repair_again(job: Job) -> Result:
 async def resketch(job: Job, path: str, instruction: str) -> Proposal | None:
     """A new sketch of a file or of the repository, as a proposal. Files that exist stay in the tree."""
     is_tree = path == TREE_PATH
-    if instruction and await (job.asker.is_steered() if is_tree else is_documented(job, path)):
+    if instruction and await (job.is_scaffolded() if is_tree else is_documented(job, path)):
         raise BadInput(
             "A small model takes no instruction for this sketch: say it in the README, edit the sketch "
             "yourself, or choose a stronger model."

@@ -11,7 +11,7 @@ from reposketch_shared.errors import BadInput, ModelUnusable
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.paths import PACKAGING_FILES, PathRules, refusal
-from reposketch_shared.prompts import grammars, instructions
+from reposketch_shared.prompts import forms, grammars, instructions
 from reposketch_shared.prompts.planning import MODULES, layered, plan_of
 from reposketch_shared.prompts.sections import Rank, paragraph
 from reposketch_shared.readme.layout import project_folder
@@ -87,13 +87,13 @@ async def sync_tree(project: Project) -> None:
 async def proposed_tree(job: Job, remark: str = "") -> Tree:
     """The files that the README names, and those that the model adds."""
     facts = job.requirements.facts
-    steered = await job.asker.is_steered()
+    scaffolded = await job.is_scaffolded()
     for attempt in range(ATTEMPTS):
-        if steered and facts.lays_out_project:
+        if scaffolded and facts.lays_out_project:
             tree = facts.tree()
-        elif steered and job.tree and remark:
+        elif scaffolded and job.tree and remark:
             tree = {}  # A small model cannot tell whether a change needs a new file.
-        elif steered:
+        elif scaffolded:
             tree = layered(await _ask_for_paths(job, attempt), facts.command_paths)
         else:
             tree = await _ask_for_tree(job, attempt, remark)
@@ -125,8 +125,9 @@ def _stands_in(path: str, tree: Tree) -> bool:
 
 async def _ask_for_tree(job: Job, attempt: int, remark: str) -> Tree:
     sections = [*job.background(), paragraph(remark, Rank.NEEDED), paragraph(instructions.TREE)]
+    grammar = await job.held_to(forms.TREE)
     reply = await job.asker.ask(
-        Question(Task.TREE, sections, TREE_TOKENS, attempt=attempt, is_over=_is_looping)
+        Question(Task.TREE, sections, TREE_TOKENS, grammar=grammar, attempt=attempt, is_over=_is_looping)
     )
     if _is_looping(reply.text):  # It has said all that it has to say, and was stopped in mid-line.
         return _read(job, drawing_in(reply.text.rpartition("\n")[0]))

@@ -46,7 +46,7 @@ async def draft_resource(
         for other, text in may_show.items()
         if name in text and other != path
     ]
-    steered = await job.asker.is_steered()
+    steered = await job.is_scaffolded()
     question = Question(
         Task.RESOURCE,
         [

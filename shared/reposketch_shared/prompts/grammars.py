@@ -69,8 +69,8 @@ def body(
     `start` is a rule for the first lines. No line starts with one of `never`, but to raise one of `errors`.
     A variable's name may not start with "ret", or a model that wants to return would make one up.
     """
-    first = start or "indent " + _not_starting([*never, *not_first, '"', "'"]) + " rest"
-    openings = " | ".join([_not_starting(never), *(literal(f"raise {error}(") for error in errors)])
+    first = start or "indent " + not_starting([*never, *not_first, '"', "'"]) + " rest"
+    openings = " | ".join([not_starting(never), *(literal(f"raise {error}(") for error in errors)])
     return rf"""
 root ::= {first} line* end
 line ::= "\n"? indent " "* ({openings}) rest
@@ -104,14 +104,14 @@ def printing(templates: Sequence[Sequence[str]], *, with_steps: bool) -> str:
     )
 
 
-def _not_starting(words: Sequence[str], also: str = r" #.") -> str:
+def not_starting(words: Sequence[str], also: str = r" #.") -> str:
     """The first characters of a line that starts with none of the words."""
     firsts = sorted({word[0] for word in words})
     branches = [rf"[^\n{also}{''.join(firsts)}]"]
     for first in firsts:
         rests = [word[1:] for word in words if word[0] == first]
         if all(rests):
-            branches.append(f"{literal(first)} {_not_starting(rests, '')}")
+            branches.append(f"{literal(first)} {not_starting(rests, '')}")
     return f"({' | '.join(branches)})"
 
 

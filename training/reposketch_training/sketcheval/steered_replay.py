@@ -9,7 +9,9 @@ from llguidance import LLMatcher, LLTokenizer, grammar_from
 
 from reposketch.engines.model import Listener, Reply
 from reposketch.engines.replay import ReplayModel, reference_sketch
+from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import functions, parses
+from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import outline
 from reposketch_shared.conversation import Request, Task
 from reposketch_shared.errors import ModelUnusable
@@ -22,6 +24,8 @@ class SteeredReplay(ReplayModel):
 
     def __init__(self, repository: Path | dict[str, str], context_tokens: int | None = None) -> None:
         super().__init__(repository, context_tokens)
+        # A grammar asks for four spaces an indent.
+        self._files |= {path: formatted(text) for path, text in self._files.items() if is_python(path)}
         self.abilities = replace(self.abilities, steered=True)
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
