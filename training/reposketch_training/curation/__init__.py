@@ -1,0 +1,1 @@
+"""Measures and improves data sets of intents and code (the DataRecipe method)."""
