@@ -160,10 +160,3 @@ def test_broken_example_is_not_blamed_on_the_code(check, readme, reason):
 
 def test_function_that_the_readme_describes_and_the_code_lacks_fails(check):
     assert outcomes(check("`refund(net)` undoes a sale.\n\n" + block("refund(10)  # 12"), CODE)) == ["failed"]
-
-
-def test_probe_sees_the_examples_state_and_leaves_it_alone(checker):
-    files = {"shop.py": CODE.replace("\n    ", "\n")}
-    sources = ["cart.add(5)", "cart.due()", "total(-1)"]
-    behaviour = checker(FORMS["state across blocks"]).probe(files, sources)
-    assert behaviour == ["None", "12", "raises ValueError"]

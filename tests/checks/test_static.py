@@ -155,3 +155,16 @@ def test_path_outside_the_project_is_refused(check):
 def test_lint_score():
     assert pylint_score({"shop.py": '"""A shop."""\n\nRATE = 2\n'}) == 10
     assert pylint_score({"notes.txt": ""}) is None
+
+
+def test_a_folder_named_after_a_library_does_not_stand_for_it(check):
+    report = check(
+        "# kit", {"examples/robots/walk.py": "from robots import legs\n\nlegs.move()\n"}, run=False
+    )
+    assert (report.findings, report.needs) == ((), ("robots",))
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("_kitaix", "not run"), ("_print", "failed")])
+def test_a_module_for_another_system_is_not_blamed(check, name, outcome):
+    report = check("# kit", {"kit/__init__.py": "", f"kit/{name}.py": "from ._native import speed\n"})
+    assert (report.runs[-1].outcome, bool(report.findings)) == (outcome, outcome == "failed")

@@ -1,13 +1,11 @@
 """Checks a snapshot of a project against its README."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from reposketch.verify.environment import Environment
-from reposketch.verify.example_jobs import Scope, example_jobs
 from reposketch.verify.excuses import Excuses
-from reposketch.verify.harness.messages import Job, Observation
+from reposketch.verify.harness.messages import Job
 from reposketch.verify.observing import Observed, observe
 from reposketch.verify.report import Report
 from reposketch.verify.running import Round
@@ -17,8 +15,7 @@ from reposketch.verify.static.findings import static_findings
 from reposketch.verify.verdicts import Judge
 from reposketch_shared.code.distributions import distribution_of
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.example import RAISES, Example, ExampleKind
-from reposketch_shared.readme.results import expression
+from reposketch_shared.readme.example import Example
 
 NO_SANDBOX = "this machine has no sandbox to run code in"
 
@@ -59,33 +56,7 @@ class Checker:
             runs = round_.runs(self._observe(round_.jobs, snapshot), judge)
         return Report(tuple(findings), tuple(runs), tuple(sorted(set(map(distribution_of, missing)))))
 
-    def probe(
-        self, files: Mapping[str, str], sources: Sequence[str], assets: Mapping[str, Path] = {}
-    ) -> list[str]:
-        """The repr of each expression, or `raises Name`, in the state that the Python examples leave.
-
-        An expression that never ends raises TimeoutError. One that could not be run gives "".
-        """
-        snapshot = Snapshot(files, assets)
-        steps = [step for step in self._examples if step.kind in (ExampleKind.PYTHON, ExampleKind.FILE)]
-        jobs = [job for _, job in example_jobs(steps, snapshot)]
-        scope = Scope(snapshot)
-        for job in jobs:
-            if job.kind == "python":
-                scope.enter(job.target)
-        for index, source in enumerate(sources):
-            imports = scope.imports_for(source) if expression(source) else []
-            jobs.append(Job("probe", str(index), source, imports, shows_value=True))
-        by_job = self._observe(jobs, snapshot).by_job
-        return ["".join(map(_behaviour, by_job.get(str(index), []))) for index in range(len(sources))]
-
     def _observe(self, jobs: Sequence[Job], snapshot: Snapshot) -> Observed:
         if not self._sandbox:
             return Observed({}, NO_SANDBOX)
         return observe(jobs, snapshot, self._sandbox, self._environment)
-
-
-def _behaviour(seen: Observation) -> str:
-    if seen.stop or seen.errors:
-        return RAISES + ("TimeoutError" if seen.stop else seen.errors[0])
-    return re.sub(r" at 0x[\dA-Fa-f]+", "", seen.value or "None")

@@ -21,11 +21,6 @@ INTERACTIVE = re.compile(r"(?i)\b(?:interactive\w*|prompts?|asks?|stdin|standard
 LEFT_TO_THE_READER = re.compile(r"path/to/|[\[(]\.\.\.[\])]")
 MILLIONS = re.compile(r"(?<![\d.])\d(?:_?\d){6}|10 ?\*\* ?[6-9]")
 SANDBOX_HOME = re.compile(r"reposketch-\w+[/\\]+home")
-SYSTEM_MODULES = {
-    "win32": ("Windows", r"nt|win(?:32|dows|console|api|reg)\w*"),
-    "darwin": ("macOS", r"darwin|macos|osx"),
-    "linux": ("Linux", r"linux"),
-}
 
 
 class Excuses:
@@ -105,13 +100,6 @@ class Excuses:
         first = next(other for other in self._examples if name in file_names(other))
         is_made = SAVING.search(first.source.replace(name, "")) or any(map(STARTS_EMPTY.match, self._prose))
         return first.kind is not ExampleKind.FILE and not is_made
-
-
-def other_system(module: str) -> str:
-    """The operating system that a module is named after, unless it is this one."""
-    name = module.rpartition(".")[2].lstrip("_")
-    others = (entry for platform, entry in SYSTEM_MODULES.items() if platform != sys.platform)
-    return next((system for system, names in others if re.fullmatch(names, name)), "")
 
 
 def _unrepeatable(seen: Observation, example: Example) -> str:

@@ -4,11 +4,11 @@ import ast
 import shutil
 import sys
 from collections.abc import Collection, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from reposketch_shared.code.distributions import canonical, distribution_of, third_party_modules
-from reposketch_shared.code.functions import Function, FunctionId, functions, parse, parses
+from reposketch_shared.code.functions import Function, FunctionId, function_at, parse, parses
 from reposketch_shared.code.modules import is_python, module_paths
 from reposketch_shared.errors import BadInput
 
@@ -61,10 +61,7 @@ class Snapshot:
         return {name.partition(".")[0] for name in names} - own - set(sys.builtin_module_names)
 
     def function_at(self, path: str, line: int) -> Function | None:
-        defined = _functions(self.files[path]) if path in self.trees else []
-        return next(
-            (function for function in defined if function.first_line <= line <= function.last_line), None
-        )
+        return function_at(self.files[path], line) if path in self.trees else None
 
     def functions_at(self, places: list[tuple[str, int]]) -> dict[FunctionId, Function]:
         found = ((path, self.function_at(path, line)) for path, line in places)
@@ -94,8 +91,3 @@ def is_test_file(path: str) -> bool:
 
 def is_test_code(path: str) -> bool:
     return is_test_file(path) or not {"tests", "conftest.py"}.isdisjoint(path.split("/"))
-
-
-@lru_cache(maxsize=256)
-def _functions(source: str) -> list[Function]:
-    return list(functions(source).values())

@@ -3,11 +3,12 @@
 import ast
 from dataclasses import dataclass, replace
 
-from reposketch.verify.excuses import Excuses, file_names, other_system
+from reposketch.verify.excuses import Excuses, file_names
 from reposketch.verify.expectations import difference, what_came
 from reposketch.verify.harness.messages import Observation
 from reposketch.verify.report import Outcome, Run, Trial
 from reposketch.verify.snapshot import Snapshot
+from reposketch.verify.systems import other_system
 from reposketch_shared.code.functions import parse
 from reposketch_shared.code.names import variables_in
 from reposketch_shared.readme.example import Example, ExampleKind

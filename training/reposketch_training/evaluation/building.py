@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
+from reposketch.cli.ending import INTERRUPTED
 from reposketch_training.evaluation.tasks import README, Task
 
 STATUSES_WITH_A_RESULT = (0, 1, 4)
-INTERRUPTED = 130
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 PLAN_FILE = "plan.json"
 PROJECT_FOLDER = "project"
 
-JobKind = Literal["import", "python", "probe", "command", "write", "read", "pages", "tests"]
+JobKind = Literal["import", "python", "command", "write", "read", "pages", "tests"]
 Stop = Literal["", "loop", "idle", "stdin", "server", "window", "crash"]
 
 

@@ -40,7 +40,7 @@ def _observe(jobs: list[Job]) -> Iterator[Observation]:
     session, patience = None, 1.0
     for job in jobs:
         job.patience = patience
-        if job.kind in ("python", "probe"):
+        if job.kind == "python":
             session = session if session and session.is_alive else Worker()
             observations = session.run(job)
         else:

@@ -2,9 +2,7 @@
 
 import multiprocessing
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -14,7 +12,6 @@ from . import steps
 from .messages import Job, Observation
 from .watch import IDLE_SECONDS, STUCK_SIGNAL, Watcher
 
-CAN_FORK = hasattr(os, "fork")
 # For code that swallows the interruption and goes on waiting, and for systems without timers.
 KILL_SECONDS = IDLE_SECONDS * 3 + 1
 # Below the sandbox's limits, so that one greedy step does not end the whole round.
@@ -23,23 +20,23 @@ FILE_BYTES = 32 * 1024**2
 
 
 class Worker:
-    def __init__(self, namespace: dict[str, Any] | None = None) -> None:
-        """With a namespace, the worker gets a copy of it and of the folder's data files."""
-        context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
+    def __init__(self) -> None:
+        context: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
         self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, namespace))
+        self._process = context.Process(target=_serve, args=(theirs,))
         self._process.start()
         theirs.close()
         self.is_alive = True
 
     def run(self, job: Job) -> Iterator[Observation]:
+        was_silent = False
         with suppress(EOFError, OSError):
             self._connection.send(job)
             while self._connection.poll(KILL_SECONDS):
                 if (seen := self._connection.recv()) is None:
                     return
                 yield seen
-        was_silent = not self._connection.poll()
+            was_silent = True
         self.end()
         overran = was_silent or self._process.exitcode == -STUCK_SIGNAL
         yield Observation(job.name, stop="loop" if overran else "crash")
@@ -51,19 +48,16 @@ class Worker:
         self.is_alive = False
 
 
-def run_alone(job: Job, namespace: dict[str, Any] | None = None) -> Iterator[Observation]:
-    worker = Worker(namespace)
+def run_alone(job: Job) -> Iterator[Observation]:
+    worker = Worker()
     yield from worker.run(job)
     worker.end()
 
 
-def _serve(connection: Connection, copied: dict[str, Any] | None) -> None:
+def _serve(connection: Connection) -> None:
     _limit_resources()
     watcher = Watcher()
-    if copied is not None:
-        code = shutil.ignore_patterns("*.py", "__pycache__")
-        os.chdir(shutil.copytree(".", tempfile.mkdtemp(), ignore=code, dirs_exist_ok=True))
-    namespace = copied or {"__name__": "__main__"}
+    namespace = {"__name__": "__main__"}
     while True:
         job: Job = connection.recv()
         match job.kind:
@@ -73,9 +67,7 @@ def _serve(connection: Connection, copied: dict[str, Any] | None) -> None:
                 connection.send(steps.run_command(job, watcher))
             case "write" | "read":
                 connection.send(steps.run_file_step(job, watcher))
-            case "probe" if CAN_FORK and copied is None:
-                connection.send(*run_alone(job, namespace))
-            case "python" | "probe":
+            case "python":
                 connection.send(steps.run_python(job, watcher, namespace))
             # These two are imported late because most rounds would pay for them in vain.
             case "pages":

@@ -47,8 +47,14 @@ class Sandbox(ABC):
             )
 
 
+def bare_environment() -> dict[str, str]:
+    """What a program needs in order to start at all."""
+    return {"SYSTEMROOT": os.environ["SYSTEMROOT"]} if sys.platform == "win32" else {}
+
+
 def _clean_environment(python: Path, private: Path) -> dict[str, str]:
-    variables = {
+    return {
+        **bare_environment(),
         **dict.fromkeys(("HOME", "USERPROFILE"), str(private / "home")),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(private / "tmp")),
         **dict.fromkeys(("USER", "USERNAME"), "sandbox"),
@@ -60,6 +66,3 @@ def _clean_environment(python: Path, private: Path) -> dict[str, str]:
         "PYTHONDONTWRITEBYTECODE": "1",  # a repair within the same second must not meet stale bytecode
         "OPENBLAS_NUM_THREADS": "1",  # a buffer for each core would use up the memory limit
     }
-    if sys.platform == "win32":
-        variables["SYSTEMROOT"] = os.environ["SYSTEMROOT"]  # Python cannot start without it
-    return variables

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from reposketch.verify.report import Finding, Problem
 from reposketch.verify.snapshot import Snapshot
+from reposketch.verify.systems import other_system
 from reposketch_shared.code.distributions import catches, own_names
+from reposketch_shared.code.modules import module_name
 from reposketch_shared.code.names import bound_by
 
 EXPECTED_ERRORS = {
@@ -37,9 +39,14 @@ def is_certain(finding: Finding, snapshot: Snapshot) -> bool:
         return False
     match finding.problem:
         case Problem.MISSING_MODULE:
-            return _is_missing_module(finding, snapshot)
+            return _is_missing_module(finding, snapshot) and not other_system(module_name(finding.path))
         case Problem.MISSING_IMPORTED_NAME:
-            return not (_is_undocumented(finding) or _may_be_there(finding, snapshot))
+            doubts = (
+                _is_undocumented(finding),
+                _may_be_there(finding, snapshot),
+                _is_library(finding, snapshot),
+            )
+            return not (any(doubts) or other_system(module_name(finding.path)))
         case Problem.UNDEFINED_NAME:
             return not _has_foreign_names(finding.path, snapshot)
         case Problem.MISSING_ATTRIBUTE:
@@ -124,7 +131,7 @@ def _is_missing_module(finding: Finding, snapshot: Snapshot) -> bool:
 
 def _is_undocumented(finding: Finding) -> bool:
     """The standard library has names that its type stubs leave out."""
-    module = re.findall(r"`([^`]+)`", finding.message)[0]
+    module = _quoted_first(finding)
     is_standard = module.partition(".")[0] in sys.stdlib_module_names
     is_private = finding.subject.startswith("_") and (is_standard or module == "typing_extensions")
     if is_private or module in WINDOWS_ONLY:
@@ -138,10 +145,21 @@ def _is_undocumented(finding: Finding) -> bool:
 
 def _may_be_there(finding: Finding, snapshot: Snapshot) -> bool:
     """The project's module may set the name through `globals()`, or import it under a guard."""
-    path = snapshot.modules.get(re.findall(r"`([^`]+)`", finding.message)[0], "")
+    path = snapshot.modules.get(_quoted_first(finding), "")
     statements = snapshot.trees[path].body if path in snapshot.trees else []
     guards = [statement for statement in statements if isinstance(statement, ast.Try | ast.If)]
     return "globals()" in snapshot.files.get(path, "") or any(finding.subject in bound_by(g) for g in guards)
+
+
+def _is_library(finding: Finding, snapshot: Snapshot) -> bool:
+    """ty takes a folder such as examples/flask for the library, if that is not installed."""
+    top_level = _quoted_first(finding).partition(".")[0]
+    return f"/{top_level}/" in finding.path and top_level not in own_names(snapshot.files)
+
+
+def _quoted_first(finding: Finding) -> str:
+    """The module or the class that lacks something."""
+    return finding.message.split("`")[1]
 
 
 def _has_foreign_names(path: str, snapshot: Snapshot) -> bool:
@@ -153,7 +171,7 @@ def _has_foreign_names(path: str, snapshot: Snapshot) -> bool:
 
 def _is_missing_attribute(finding: Finding, around: list[ast.stmt], snapshot: Snapshot) -> bool:
     """On `self`, on a module, or on an instance of the project's classes, where nothing ever sets it."""
-    owner = re.findall(r"`([^`]+)`", finding.message)[0]
+    owner = _quoted_first(finding)
     nodes = snapshot.bindings
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     if finding.message.startswith("Module "):

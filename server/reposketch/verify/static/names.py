@@ -11,6 +11,7 @@ from ty import find_ty_bin
 
 from reposketch.verify.environment import Environment
 from reposketch.verify.report import Finding, Problem
+from reposketch.verify.sandbox.base import bare_environment
 from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.static.certainty import is_certain
 from reposketch_shared.errors import RepoSketchError
@@ -61,7 +62,12 @@ def _run_ty(snapshot: Snapshot, environment: Environment) -> str:
         ]
         try:
             ty = subprocess.run(
-                command, cwd=folder, env={}, capture_output=True, encoding="utf-8", timeout=TY_SECONDS
+                command,
+                cwd=folder,
+                env=bare_environment(),
+                capture_output=True,
+                encoding="utf-8",
+                timeout=TY_SECONDS,
             )
         except subprocess.TimeoutExpired:
             raise RepoSketchError("The static checks took too long; check a smaller folder.") from None
