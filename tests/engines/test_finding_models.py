@@ -7,10 +7,11 @@ import huggingface_hub
 import pytest
 from huggingface_hub.errors import HfHubHTTPError
 
-from reposketch.engines import launch
+from reposketch.engines import finding
 from reposketch.engines.catalogue import defaults_for, entry_for
+from reposketch.engines.formats import files_to_use
 from reposketch.engines.hardware import Hardware
-from reposketch.engines.hub import fetch, files_to_use
+from reposketch.engines.hub import fetch
 from reposketch.engines.launch import ModelChoice, open_model
 from reposketch_shared.errors import ModelUnusable
 
@@ -82,7 +83,7 @@ def test_only_one_whole_model_is_taken(names, quantisation, expected):
 
 
 async def test_the_default_falls_down_the_list(hub, small_gguf, monkeypatch):
-    monkeypatch.setattr(launch, "this_machine", lambda: Hardware(memory_gib=32, cores=12, has_gpu=False))
+    monkeypatch.setattr(finding, "this_machine", lambda: Hardware(memory_gib=32, cores=12, has_gpu=False))
     hub.repositories["Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF"] = {"m-q8_0.gguf": small_gguf.read_bytes()}
     announced = []
     async with open_model(ModelChoice(), announced.append) as model:

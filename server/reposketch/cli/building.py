@@ -17,6 +17,8 @@ def build(
     until: Annotated[Layer, Option(help="Stop after this layer.")] = Layer.BODIES,
     model: o.Model = None,
     endpoint: o.Endpoint = None,
+    engine: o.Engine = None,
+    engine_args: o.EngineArgs = None,
     profile: Annotated[
         Profile | None,
         Option(help="paper and vanilla are baselines. [default: as the model was trained, or default]"),
@@ -63,7 +65,7 @@ def build(
     )
     if dry_run:
         run_command(folder, as_json, upkeep.dry_run, writes=False)
-    choice = ModelOptions(model, endpoint, context_tokens, steer, concurrency, remember)
+    choice = ModelOptions(model, endpoint, context_tokens, steer, concurrency, remember, engine, engine_args)
     run_command(folder, as_json, lambda run: actions.build(run, options, choice, review, profile is not None))
 
 
@@ -92,6 +94,8 @@ def redo(
     review: o.Review = False,
     model: o.Model = None,
     endpoint: o.Endpoint = None,
+    engine: o.Engine = None,
+    engine_args: o.EngineArgs = None,
     context_tokens: o.ContextTokens = None,
     steer: o.Steer = None,
     no_run: o.NoRun = False,
@@ -106,7 +110,7 @@ def redo(
     options = Options(run=not no_run, allow_unconfined=allow_unconfined, repair_seconds=repair_seconds)
     if dry_run:
         run_command(folder, as_json, lambda run: upkeep.dry_run(run, what), writes=False)
-    choice = ModelOptions(model, endpoint, context_tokens, steer)
+    choice = ModelOptions(model, endpoint, context_tokens, steer, engine=engine, engine_args=engine_args)
     run_command(folder, as_json, lambda run: actions.redo(run, options, choice, what, instruction, review))
 
 
@@ -115,6 +119,8 @@ def fix(
     folder: o.Folder = o.HERE,
     model: o.Model = None,
     endpoint: o.Endpoint = None,
+    engine: o.Engine = None,
+    engine_args: o.EngineArgs = None,
     context_tokens: o.ContextTokens = None,
     steer: o.Steer = None,
     allow_unconfined: o.Unconfined = False,
@@ -126,5 +132,5 @@ def fix(
     from reposketch.cli.run import run_command
 
     options = Options(allow_unconfined=allow_unconfined, repair_seconds=repair_seconds)
-    choice = ModelOptions(model, endpoint, context_tokens, steer)
+    choice = ModelOptions(model, endpoint, context_tokens, steer, engine=engine, engine_args=engine_args)
     run_command(folder, as_json, lambda run: actions.fix(run, options, choice, symptom))

@@ -5,6 +5,8 @@ from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
+from reposketch_shared.engine_names import EngineName
+
 Folder = Annotated[
     Path, Argument(metavar="[DIR]", help="The folder that holds the README.", show_default=False)
 ]
@@ -13,6 +15,10 @@ Model = Annotated[
     str | None, Option(metavar="NAME", help="A preset, hub id, folder or GGUF file; or an endpoint's model.")
 ]
 Endpoint = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible base URL, ending in /v1.")]
+Engine = Annotated[EngineName | None, Option(help="What runs a local model. [default: embedded]")]
+EngineArgs = Annotated[
+    str | None, Option(metavar="TEXT", help='For the engine, such as "--tensor-parallel-size 2" for vLLM.')
+]
 ContextTokens = Annotated[int | None, Option(min=1024, metavar="N", help="The model's window.")]
 Steer = Annotated[
     bool | None, Option("--steer/--no-steer", help="Use grammars and reply prefixes.", show_default=False)
@@ -46,3 +52,5 @@ class ModelOptions(NamedTuple):
     steer: bool | None = None
     concurrency: int | None = None
     remember: bool = False
+    engine: EngineName | None = None
+    engine_args: str | None = None

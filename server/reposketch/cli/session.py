@@ -31,7 +31,7 @@ async def working(run: Run, options: Options, choice: ModelOptions) -> AsyncIter
 
 
 def opener(given: ModelOptions, emit: Emit) -> OpenModel:
-    choice = ModelChoice(given.model, given.endpoint, given.context_tokens, given.steer, given.concurrency)
+    choice = ModelChoice(**{name: value for name, value in given._asdict().items() if name != "remember"})
     if given.remember:
         remember(choice)
     return partial(opened, choice, emit)

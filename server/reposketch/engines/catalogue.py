@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
-from reposketch.engines.hardware import Hardware
+from reposketch.engines.hardware import Hardware, nvidia_gpus
 from reposketch.engines.tuning_note import note_at
+from reposketch_shared.engine_names import EngineName
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,19 @@ class Entry:
     memory_gib: float = 0
     cores: int = 0
     ranked: bool = True
+    checkpoint: str | None = None
+    cuda_gib: float = 0
+    as_it_is: bool = False
+    """For an engine that reads checkpoints, not GGUF files."""
+
+    def for_engine(self, engine: EngineName) -> "Entry":
+        if engine is EngineName.EMBEDDED:
+            return self
+        return replace(self, repository=self.checkpoint or self.repository, as_it_is=True)
 
     def suits(self, hardware: Hardware) -> bool:
+        if self.as_it_is:
+            return sum(gpu.memory_gib for gpu in nvidia_gpus()[:1]) >= self.cuda_gib
         return hardware.memory_gib >= self.memory_gib and (hardware.has_gpu or hardware.cores >= self.cores)
 
 
@@ -31,8 +43,9 @@ def entries() -> list[Entry]:
     return [Entry(**fields) for fields in tomllib.loads(text)["models"]]
 
 
-def defaults_for(hardware: Hardware) -> list[Entry]:
-    return [entry for entry in entries() if entry.ranked and entry.suits(hardware)]
+def defaults_for(hardware: Hardware, engine: EngineName = EngineName.EMBEDDED) -> list[Entry]:
+    ranked = [entry.for_engine(engine) for entry in entries() if entry.ranked]
+    return [entry for entry in ranked if entry.suits(hardware)]
 
 
 def entry_for(model: str) -> Entry:

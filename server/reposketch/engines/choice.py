@@ -1,5 +1,6 @@
 """Which model the user asked for, and the memory of it."""
 
+import shlex
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -9,6 +10,7 @@ import tomlkit
 from platformdirs import user_config_path
 from pydantic import TypeAdapter
 
+from reposketch_shared.engine_names import EngineName
 from reposketch_shared.errors import BadInput
 
 
@@ -21,6 +23,9 @@ class ModelChoice:
     context_tokens: int | None = None
     steer: bool | None = None
     concurrency: int | None = None
+    engine: EngineName | None = None
+    engine_args: str | None = None
+    """For the engine's own command line, quoted as in a shell."""
 
     def __post_init__(self) -> None:
         if any(number is not None and number < 1 for number in (self.context_tokens, self.concurrency)):
@@ -31,11 +36,31 @@ class ModelChoice:
                 "The endpoint is not a plain URL such as http://localhost:11434/v1: "
                 "give one without a password or a query, and put any key in REPOSKETCH_API_KEY."
             )
+        if self.endpoint and (self.engine or self.engine_args):
+            raise BadInput("An endpoint's server is already running: leave out the engine and its arguments.")
+
+    def arguments(self) -> list[str]:
+        try:
+            return shlex.split(self.engine_args or "")
+        except ValueError as error:
+            raise BadInput(f"The engine's arguments cannot be read ({error}): check their quotes.") from None
+
+
+def with_remembered(choice: ModelChoice) -> ModelChoice:
+    """A choice that names neither a model nor an endpoint takes the remembered one."""
+    if choice.model or choice.endpoint:
+        return choice
+    kept = remembered()
+    if kept.endpoint and choice.engine:
+        return choice
+    if choice.engine not in (None, kept.engine):
+        kept = replace(kept, engine_args=None)
+    return replace(kept, **{name: value for name, value in vars(choice).items() if value is not None})
 
 
 def remember(choice: ModelChoice) -> None:
-    """Keeps a choice that names a model or an endpoint, so that the default stays free to improve."""
-    if choice.model is None and choice.endpoint is None:
+    """Keeps a choice that names a model, endpoint or engine, so that the default stays free to improve."""
+    if not (choice.model or choice.endpoint or choice.engine):
         return
     if choice.endpoint is None and choice.model and Path(choice.model).exists():
         choice = replace(choice, model=str(Path(choice.model).absolute()))

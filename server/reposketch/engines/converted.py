@@ -9,10 +9,10 @@ from filelock import AsyncFileLock
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
+from reposketch.engines.formats import ADAPTER_CONFIG
 from reposketch_shared.errors import ModelUnusable
 
-ADAPTER_CONFIG = "adapter_config.json"
-USE_GGUF = "pass a GGUF model to --model"
+USE_GGUF = "pass a GGUF model to --model, or run it as it is with --engine transformers"
 # Raise this when the converter's output changes, so that older files are not used.
 FORMAT_VERSION = 1
 
@@ -20,7 +20,9 @@ FORMAT_VERSION = 1
 async def converted(folder: Path, name: str, announce: Callable[[str], None]) -> Path:
     """The GGUF file for a checkpoint, made on first use."""
     if (folder / ADAPTER_CONFIG).exists():
-        raise _cannot_convert(name, "it is an adapter", "merge it with `reposketch export` first")
+        raise _cannot_convert(
+            name, "it is an adapter", "merge it with `reposketch export`, or use --engine transformers"
+        )
     target = user_cache_path("reposketch") / "models" / f"{Path(name).name}-{_fingerprint(folder)}-Q8_0.gguf"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

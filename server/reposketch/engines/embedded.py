@@ -17,17 +17,12 @@ from reposketch.engines.client import HttpModel
 from reposketch.engines.connection import Connection
 from reposketch.engines.endpoint import connect
 from reposketch.engines.failures import EMBEDDED_ENGINE, KEY_VARIABLE
-from reposketch.engines.hardware import this_machine
+from reposketch.engines.hardware import THREAD_SETTINGS, this_machine
+from reposketch.engines.window import DEFAULT_CONTEXT_TOKENS
 from reposketch_shared.errors import ModelUnusable
 
-# llama.cpp lowers this to what the model was trained for.
-DEFAULT_CONTEXT_TOKENS = 16_384
 # Prompts that lose their slot are kept in memory, so that going back to an earlier file is cheap.
 PROMPT_CACHE_SHARE = 1 / 8
-# A GGUF file below this size holds a model of about three billion parameters at most.
-STEER_BELOW_BYTES = 3 * 2**30
-# Threads that spin for long starve each other as soon as anything else wants a core.
-THREAD_SETTINGS = {"GOMP_SPINCOUNT": "1000"}
 
 
 @dataclass(frozen=True)
@@ -40,10 +35,9 @@ class Engine:
 async def open_embedded(
     file: Path, name: str, choice: ModelChoice, announce: Callable[[str], None]
 ) -> AsyncIterator[HttpModel]:
-    steer = file.stat().st_size < STEER_BELOW_BYTES if choice.steer is None else choice.steer
     async with run_engine(file, choice) as engine, aclosing(Connection(engine.url, engine.key)) as connection:
         # The engine is asked for its window, which may be smaller than the one it was given.
-        settled = replace(choice, model=name, steer=steer, context_tokens=None)
+        settled = replace(choice, model=name, context_tokens=None)
         yield await connect(connection, EMBEDDED_ENGINE, settled, announce)
 
 

@@ -1,31 +1,21 @@
 """Gets a model's files from the Hugging Face cache, or else from the hub."""
 
-import asyncio
-import re
-import threading
 from collections.abc import Callable, Collection
-from concurrent.futures import Future
-from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import httpx2
 import huggingface_hub
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
 from rich.filesize import decimal
 
+from reposketch.engines.background import in_background
 from reposketch.engines.catalogue import Entry
 from reposketch.engines.converted import check_convertible
+from reposketch.engines.formats import checkpoint_files, files_to_use
 from reposketch_shared.errors import ModelUnusable
 
-Result = TypeVar("Result")
-
 LISTING_SECONDS = 20
-PREFERRED_QUANTISATIONS = ("Q4_K_M", "Q8_0", "")
-SHARD = re.compile(r"-\d{5}-of-(\d{5})(?=\.\w+$)")
-NEEDED_BESIDE_WEIGHTS = ("config.json", "tokenizer.json", "tokenizer_config.json")
-OPTIONAL_BESIDE_WEIGHTS = ("chat_template.jinja", "model.safetensors.index.json")
 
 
 class NotToBeHad(ModelUnusable):
@@ -37,7 +27,7 @@ class NotToBeHad(ModelUnusable):
 async def fetch(entry: Entry, announce: Callable[[str], None]) -> Path:
     """A GGUF file, or the folder of a checkpoint."""
     try:
-        if cached := _from_cache(entry):
+        if cached := from_cache(entry):
             announce(f"Using {entry.repository}, which is already downloaded.")
             return cached
         return await _download(entry, announce)
@@ -54,39 +44,7 @@ async def fetch(entry: Entry, announce: Callable[[str], None]) -> Path:
         raise NotToBeHad(entry.repository, cause, "check the network and the room on the disk") from None
 
 
-def files_to_use(names: Collection[str], quantisation: str | None) -> list[str]:
-    """One whole model from among these files, the weights last; nothing if there is none."""
-    # Projectors for images and draft models lie beside the model itself.
-    ggufs = [
-        name for name in names if name.endswith(".gguf") and not re.search(r"mmproj|^mtp-", name.lower())
-    ]
-    for wanted in [quantisation] if quantisation else PREFERRED_QUANTISATIONS:
-        ending = f"{wanted}.gguf".lower()
-        if whole := _first_whole([name for name in ggufs if SHARD.sub("", name).lower().endswith(ending)]):
-            return whole
-    weights = _first_whole([name for name in names if fnmatch(name, "model*.safetensors")])
-    if weights and set(NEEDED_BESIDE_WEIGHTS) <= set(names) and (quantisation or "Q8_0").upper() == "Q8_0":
-        return [
-            *NEEDED_BESIDE_WEIGHTS,
-            *(name for name in OPTIONAL_BESIDE_WEIGHTS if name in names),
-            *weights,
-        ]
-    return []
-
-
-def _first_whole(names: list[str]) -> list[str]:
-    """A single file, or else every shard of one."""
-    for name in sorted(names, key=lambda name: (len(name), name)):
-        shard = SHARD.search(name)
-        if shard is None:
-            return [name]
-        shards = sorted(other for other in names if SHARD.sub(r"\1", other) == SHARD.sub(r"\1", name))
-        if len(shards) == int(shard[1]):
-            return shards
-    return []
-
-
-def _from_cache(entry: Entry) -> Path | None:
+def from_cache(entry: Entry) -> Path | None:
     try:
         folder = Path(
             huggingface_hub.snapshot_download(entry.repository, local_files_only=True, allow_patterns=[])
@@ -94,26 +52,29 @@ def _from_cache(entry: Entry) -> Path | None:
     except LocalEntryNotFoundError:
         return None
     present = [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]
-    names = files_to_use(present, entry.quantisation)
+    names = _wanted(entry, present)
     return _model_path(folder / names[0]) if names else None
 
 
 async def _download(entry: Entry, announce: Callable[[str], None]) -> Path:
-    info = await _in_background(
-        partial(huggingface_hub.model_info, entry.repository, timeout=LISTING_SECONDS)
-    )
-    names = files_to_use([file.rfilename for file in info.siblings or []], entry.quantisation)
+    info = await in_background(partial(huggingface_hub.model_info, entry.repository, timeout=LISTING_SECONDS))
+    names = _wanted(entry, [file.rfilename for file in info.siblings or []])
     if not names:
-        cause = f"it holds no {entry.quantisation or 'whole'} GGUF model and no checkpoint to make one from"
+        lacked = f"{entry.quantisation or 'whole'} GGUF model and no checkpoint to make one from"
+        cause = f"it holds no {'checkpoint and no adapter' if entry.as_it_is else lacked}"
         raise NotToBeHad(entry.repository, cause, "pass another model to --model")
-    total = await _in_background(partial(_bytes_to_download, entry.repository, names))
+    total = await in_background(partial(_bytes_to_download, entry.repository, names))
     announce(f"Using {entry.repository}, a download of {decimal(total)}.")
     paths = []
     for name in names:
-        paths.append(Path(await _in_background(partial(_download_file, entry.repository, name))))
-        if name == "config.json":
+        paths.append(Path(await in_background(partial(_download_file, entry.repository, name))))
+        if name == "config.json" and not entry.as_it_is:
             check_convertible(paths[-1], entry.repository)  # before gigabytes are spent on it
     return _model_path(paths[0])
+
+
+def _wanted(entry: Entry, names: Collection[str]) -> list[str]:
+    return checkpoint_files(names) if entry.as_it_is else files_to_use(names, entry.quantisation)
 
 
 def _bytes_to_download(repository: str, names: list[str]) -> int:
@@ -127,18 +88,3 @@ def _download_file(repository: str, name: str) -> str:
 
 def _model_path(first_file: Path) -> Path:
     return first_file if first_file.suffix == ".gguf" else first_file.parent
-
-
-async def _in_background(work: Callable[[], Result]) -> Result:
-    """Unlike asyncio.to_thread, does not make an interrupted program wait for a download to end."""
-    outcome: Future[Result] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)

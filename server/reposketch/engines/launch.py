@@ -1,63 +1,50 @@
 """From the user's choice to a running model."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import replace
-from pathlib import Path
 
-from reposketch.engines.catalogue import Entry, defaults_for, entries, entry_for, local_entry
 from reposketch.engines.choice import ModelChoice, remember, remembered
 from reposketch.engines.converted import converted
 from reposketch.engines.embedded import open_embedded
 from reposketch.engines.endpoint import open_endpoint
-from reposketch.engines.hardware import this_machine
-from reposketch.engines.hub import NotToBeHad, fetch, files_to_use
+from reposketch.engines.finding import find, with_its_base
+from reposketch.engines.installed import require
 from reposketch.engines.model import Model
-from reposketch_shared.errors import ModelUnusable
+from reposketch.engines.pytorch.engine import open_transformers
+from reposketch_shared.engine_names import EngineName
 
 __all__ = ["ModelChoice", "open_model", "remember", "remembered"]
+
+# Files below these sizes hold a model of about three billion parameters at most.
+STEER_BELOW_GGUF_BYTES = 3 * 2**30
+STEER_BELOW_CHECKPOINT_BYTES = 6 * 2**30
 
 
 @asynccontextmanager
 async def open_model(choice: ModelChoice, announce: Callable[[str], None]) -> AsyncIterator[Model]:
     """Raises ModelUnusable. `announce` gets whole sentences, now and while the model is in use."""
     if choice.endpoint:
-        opening = open_endpoint(choice.endpoint, choice, announce)
+        opening: AbstractAsyncContextManager[Model] = open_endpoint(choice.endpoint, choice, announce)
     else:
-        entry, path = await (_named(choice.model, announce) if choice.model else _default(announce))
-        file = await converted(path, entry.repository, announce) if path.is_dir() else path
-        steer = entry.steer if choice.steer is None else choice.steer
-        settled = replace(choice, steer=steer, context_tokens=choice.context_tokens or entry.context_tokens)
-        opening = open_embedded(file, entry.repository, settled, announce)
+        opening = await _local(choice, announce)
     async with opening as model:
         yield model
 
 
-async def _named(model: str, announce: Callable[[str], None]) -> tuple[Entry, Path]:
-    path = Path(model).expanduser().absolute()
-    if path.exists():
-        announce(f"Using the model in {path}.")
-        return local_entry(path), _model_in(path)
-    entry = entry_for(model)
-    if entry.repository.count("/") != 1 or model.startswith((".", "/", "~")) or path.suffix == ".gguf":
-        presets = ", ".join(entry.name for entry in entries())
-        raise ModelUnusable(
-            f"There is no model called {model}: pass a hub id, a folder, a GGUF file "
-            f"or a preset ({presets}), or add --endpoint if a server has it."
-        )
-    return entry, await fetch(entry, announce)
+async def _local(choice: ModelChoice, announce: Callable[[str], None]) -> AbstractAsyncContextManager[Model]:
+    engine = choice.engine or EngineName.EMBEDDED
+    require(choice)  # before gigabytes are downloaded for it
+    entry, path = await find(choice.model, engine, announce)
 
+    def settled(is_small: bool) -> ModelChoice:
+        steer = next(wish for wish in (choice.steer, entry.steer, is_small) if wish is not None)
+        return replace(choice, steer=steer, context_tokens=choice.context_tokens or entry.context_tokens)
 
-def _model_in(path: Path) -> Path:
-    ggufs = files_to_use([file.name for file in path.glob("*.gguf")], None)
-    return path / ggufs[0] if ggufs else path
-
-
-async def _default(announce: Callable[[str], None]) -> tuple[Entry, Path]:
-    *preferred, last_resort = defaults_for(this_machine())
-    for entry in preferred:
-        try:
-            return entry, await fetch(entry, announce)
-        except NotToBeHad as error:
-            announce(f"Passing over {entry.repository}, because {error.cause}.")
-    return last_resort, await fetch(last_resort, announce)
+    if entry.as_it_is:
+        checkpoint = await with_its_base(entry.repository, path, engine, announce)
+        is_small = checkpoint.weight_bytes() < STEER_BELOW_CHECKPOINT_BYTES
+        return open_transformers(checkpoint, settled(is_small), announce)
+    file = await converted(path, entry.repository, announce) if path.is_dir() else path
+    is_small = file.stat().st_size < STEER_BELOW_GGUF_BYTES
+    return open_embedded(file, entry.repository, settled(is_small), announce)

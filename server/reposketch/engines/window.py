@@ -4,6 +4,8 @@ import re
 
 from reposketch_shared.conversation import Request
 
+DEFAULT_CONTEXT_TOKENS = 16_384
+"""The window to ask an engine for, unless the model was trained for less."""
 TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long|too many (input )?tokens", re.I)
 STATED_WINDOW = re.compile(r"context[ _](?:length|size|window)\D{0,12}(\d{3,})|> (\d{3,}) maximum", re.I)
 # Tokenizers split text at least about this finely before they look anything up.

@@ -2,10 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from reposketch.engines.choice import ModelChoice, remembered
+from reposketch.engines.choice import ModelChoice, with_remembered
 from reposketch.engines.model import Model
 from reposketch.engines.replay import PREFIX, ReplayModel
 from reposketch_shared.events import Emit, Notice
@@ -20,7 +19,5 @@ async def opened(choice: ModelChoice, emit: Emit) -> AsyncIterator[Model]:
         return
     from reposketch.engines.launch import open_model  # The client takes half a second to import.
 
-    stated = {name: value for name, value in vars(choice).items() if value is not None}
-    settled = choice if choice.model or choice.endpoint else replace(remembered(), **stated)
-    async with open_model(settled, lambda message: emit(Notice(message))) as model:
+    async with open_model(with_remembered(choice), lambda message: emit(Notice(message))) as model:
         yield model

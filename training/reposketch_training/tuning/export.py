@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from reposketch.engines.converted import ADAPTER_CONFIG, check_convertible, write_gguf
+from reposketch.engines.converted import check_convertible, write_gguf
+from reposketch.engines.formats import ADAPTER_CONFIG
 from reposketch.engines.tuning_note import TuningNote, note_at
 from reposketch_shared.errors import BadInput
 from reposketch_training.tuning.run_folder import model_in

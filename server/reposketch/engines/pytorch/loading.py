@@ -1,0 +1,81 @@
+"""Loads a checkpoint onto the best device. No code that comes with a model is run, and none is fetched."""
+
+import inspect
+import os
+
+import torch
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    logging,
+)
+
+from reposketch.engines.finding import Checkpoint
+from reposketch.engines.hardware import this_machine
+from reposketch_shared.errors import ModelUnusable
+
+TRUSTING_NOTHING = {"trust_remote_code": False, "local_files_only": True}
+
+
+def load(
+    checkpoint: Checkpoint, device: str | None, dtype: str | None
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    os.environ["USE_HUB_KERNELS"] = "NO"  # A model's config can ask for them too.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    torch.set_num_threads(this_machine().cores)
+    device = device or _best_device()
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(
+            checkpoint.folder_with("tokenizer_config.json"), **TRUSTING_NOTHING
+        )
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise ValueError("it has no tokenizer")
+        return _weights(checkpoint, device, dtype or _best_dtype(device)), tokenizer
+    except Exception as error:  # Each library that reads a part of the files has errors of its own.
+        cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".: ")
+        if "trust_remote_code" in str(error):
+            cause = "it needs code of its own, which is never run"
+        raise ModelUnusable(
+            f"transformers cannot load {checkpoint.name} on {device} ({cause}): "
+            "check that its files are whole and fit in memory, or choose another model or device."
+        ) from None
+
+
+def _weights(checkpoint: Checkpoint, device: str, dtype: str) -> PreTrainedModel:
+    model: PreTrainedModel
+    model, report = AutoModelForCausalLM.from_pretrained(
+        checkpoint.base,
+        config=AutoConfig.from_pretrained(checkpoint.folder_with("config.json"), **TRUSTING_NOTHING),
+        dtype=dtype,
+        device_map="auto" if device == "cuda" else device,  # over every GPU that it needs
+        use_kernels=False,
+        output_loading_info=True,
+        **TRUSTING_NOTHING,
+    )
+    if missing := report["missing_keys"]:
+        raise ValueError(f"its weights lack {min(missing)}")
+    if "cache" not in inspect.signature(model.forward).parameters:
+        raise ValueError(f"the {model.config.model_type} family keeps no cache between tokens")
+    if checkpoint.adapter:
+        from peft import PeftModel
+
+        model = PeftModel.from_pretrained(model, checkpoint.adapter).merge_and_unload()
+    return model
+
+
+def _best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _best_dtype(device: str) -> str:
+    """bfloat16 where the hardware computes in it. Emulated, it reads prompts several times more slowly."""
+    if device.startswith("cuda") and torch.cuda.is_available():
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device == "mps":
+        return "bfloat16"
+    capabilities = torch.cpu.get_capabilities()
+    return "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "float32"
