@@ -8,121 +8,35 @@
     python3 scripts/run.py benchmark [NAME...] [options of those benchmarks]    all, if none is named
 
 It needs the standard library, and Node.js 20 for the extension. What it installs goes into .venv, .tools and
-node_modules. The tests in VS Code also need Chromium, which root gets from Debian's packages.
+node_modules. The tests in VS Code also need Chromium, which on Debian it unpacks by itself.
 """
 
-import hashlib
-import os
 import shutil
-import subprocess
 import sys
-import venv
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import takewhile
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-VENV = ROOT / ".venv"
-VENV_PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
-TOOLS = ROOT / ".tools"
-CONSTRAINTS = ROOT / "constraints.txt"
-REQUIREMENTS = ("pyproject.toml", "constraints.txt", "package-lock.json")
+from setting_up import (
+    BUBBLEWRAP,
+    CONSTRAINTS,
+    EDITOR_SET_UP,
+    ROOT,
+    SEARCH_PATH,
+    TEST_PROGRAMS,
+    SetUpFailed,
+    install_node_packages,
+    install_packages,
+    install_programs,
+    run,
+)
+
 EXTENSION = ROOT / "extension"
 BENCHMARKS = ROOT / "scripts" / "benchmarks"
 EXAMPLE = "temperatures"
 OLDEST_PYTHON = (3, 11)
 INTERRUPTED = 130
-
-PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-compile", "--constraint", CONSTRAINTS)
-EXTRAS = "eval,train"
-LLAMA_SERVER = "llama.cpp ==9222 cpu*"
-BUBBLEWRAP = "bubblewrap 0.11.*"
-TEST_PROGRAMS = (LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
-CODE_SERVER = "code-server 4.114.*"
 LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
-SEARCH_PATH = os.pathsep.join([str(VENV_PROGRAMS), str(TOOLS / "bin"), os.environ.get("PATH", os.defpath)])
-
-# Byte code is written when a module is first used, which is quicker than compiling all of torch.
-ENVIRONMENT = os.environ | {"PATH": SEARCH_PATH, "PYTHONDONTWRITEBYTECODE": ""}
-
-
-class SetUpFailed(Exception):
-    pass
-
-
-def run(program: str, *arguments: str | Path, folder: Path = ROOT) -> int:
-    """This checkout's own programs come first."""
-    if not (found := shutil.which(program, path=SEARCH_PATH)):
-        raise SetUpFailed(f"This needs {program}: install it, then run this again.")
-    command = [found, *arguments]
-    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT) as process:
-        try:
-            return process.wait()
-        except KeyboardInterrupt:
-            process.wait()  # it got the same Ctrl-C, and is putting its work away
-            raise
-
-
-def set_up(what: str, *arguments: str | Path, stamp: Path, program: str = "python") -> None:
-    """Runs the program, unless that was done with the same arguments and requirements."""
-    requirements = b"".join((ROOT / name).read_bytes() for name in REQUIREMENTS)
-    digest = hashlib.sha256(repr(arguments).encode() + requirements).hexdigest()
-    if stamp.exists() and stamp.read_text() == digest:
-        return
-    print(f"Installing {what}...", file=sys.stderr, flush=True)
-    if run(program, *arguments) != 0:
-        raise SetUpFailed(f"Installing {what} failed: see the error above, then run this again.")
-    stamp.write_text(digest)
-
-
-def install_packages(*, for_development: bool = False) -> None:
-    if not shutil.which("pip", path=VENV_PROGRAMS):
-        try:
-            venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-        except subprocess.CalledProcessError as error:
-            raise SetUpFailed(
-                "This Python cannot make a virtual environment: install python3-venv."
-            ) from error
-    set_up("a pip that knows dependency groups", *PIP_INSTALL, "pip>=25.1", stamp=VENV / "pip.stamp")
-    set_up("RepoSketch", *PIP_INSTALL, "--editable", ".", stamp=VENV / "reposketch.stamp")
-    if for_development:
-        everything = ("--editable", f".[{EXTRAS}]", "--group", "dev")
-        set_up("the extras and the tools", *PIP_INSTALL, *everything, stamp=VENV / "dev.stamp")
-
-
-def install_programs(*programs: str, folder: Path = TOOLS) -> None:
-    set_up("a conda-forge client", *PIP_INSTALL, "py-rattler", stamp=VENV / "rattler.stamp")
-    installer = ROOT / "scripts" / "install_programs.py"
-    set_up(
-        " and ".join(program.split()[0] for program in programs),
-        installer,
-        folder,
-        *programs,
-        stamp=folder / "programs.stamp",
-    )
-
-
-def install_node_packages() -> None:
-    set_up("the npm packages", "ci", "--loglevel=error", program="npm", stamp=ROOT / "node_modules" / "stamp")
-
-
-def install_chromium() -> None:
-    if shutil.which("chromium"):
-        return
-    is_root = sys.platform == "linux" and os.geteuid() == 0
-    installing = ("install", "-qq", "-y", "--no-install-recommends", "chromium", "fonts-dejavu-core")
-    if not is_root or run("apt-get", "update", "-qq") or run("apt-get", *installing):
-        raise SetUpFailed(
-            "The tests in VS Code need `chromium` on the PATH: install it, then run this again."
-        )
-
-
-def install_code_server() -> None:
-    install_programs(CODE_SERVER, folder=TOOLS / "editor")  # apart, as it brings a Node.js of its own
-
-
-EDITOR_SET_UP = (install_code_server, install_chromium, install_node_packages)
 
 
 def npm(script: str) -> int:

@@ -22,6 +22,7 @@ const SERVER_FLAGS = [
   "--disable-getting-started-override",
   "--disable-proxy",
 ];
+const BROWSERS = ["chromium", "chromium-browser", "google-chrome"];
 const BROWSER_FLAGS = [
   "--disable-gpu",
   "--disable-quic",
@@ -97,7 +98,7 @@ export class CodeServer {
       stdio: ["ignore", "pipe", "ignore"],
     });
     this.process = server;
-    this.browser = await chromium.launch({ executablePath: onPath("chromium"), args: BROWSER_FLAGS });
+    this.browser = await chromium.launch({ executablePath: browserOnPath(), args: BROWSER_FLAGS });
     const page = await this.browser.newPage({ viewport: { width: 1360, height: 800 } });
     const kind = open.endsWith(".code-workspace") ? "workspace" : "folder";
     await page.goto(`${await addressIn(server.stdout)}?${kind}=${encodeURIComponent(join(this.home, open))}`);
@@ -132,8 +133,8 @@ async function addressIn(output: NodeJS.ReadableStream): Promise<string> {
   throw new Error("code-server ended before it listened");
 }
 
-function onPath(program: string): string | undefined {
+function browserOnPath(): string | undefined {
   return process.env.PATH?.split(delimiter)
-    .map((folder) => join(folder, program))
+    .flatMap((folder) => BROWSERS.map((name) => join(folder, name)))
     .find(existsSync);
 }
