@@ -9,6 +9,7 @@ from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.options import Profile
 from reposketch_shared.conversation import Message, Request, Task
 from reposketch_shared.errors import ModelUnusable
+from reposketch_shared.prompts import forms
 from reposketch_shared.states import State
 from reposketch_training.sketcheval.steered_replay import SteeredReplay
 
@@ -82,3 +83,67 @@ async def test_the_steered_replay_stops_where_the_grammar_does():
     request = Request(Task.TREE, (), 100, prefix="```\n", grammar='root ::= ([a-z.]+ "\\n")* "```"')
     reply = await SteeredReplay({"a.py": "", "b c.py": ""}).complete(request)
     assert (reply.text, reply.complete) == ("a.py\nb", False)
+
+
+ANY_SKETCH = '''"""Steering must not limit what can be written."""
+
+import enum
+from abc import ABC, abstractmethod
+
+try:
+    import tomllib
+except ImportError:  # An older Python.
+    tomllib = None
+
+SIZES = {
+    "small": (1, "it's #1)"),
+    "large": [2, {3}],
+}
+
+
+class Shape(ABC):
+    class Kind(enum.Enum):
+        ROUND = 1
+
+    @abstractmethod
+    def area(self): ...
+
+    @property
+    async def name(
+        self,
+    ) -> str:
+        """Its name.
+
+        >>> "on several lines"
+        """
+        return type(self).__name__
+
+
+if tomllib:
+
+    def decode(text):
+        decode = SIZES.get(text)
+        return decode(text)
+'''
+
+
+async def test_without_the_scaffold_a_steered_model_can_write_any_project(tmp_path):
+    files = {"deep/kit/shapes.py": ANY_SKETCH, "codes.py": TABLE}
+    write(tmp_path, {"README.md": "# kit\n\nTools.\n"})
+    held = set()
+
+    class Watched(SteeredReplay):
+        async def complete(self, request, listener=None):
+            held.update([request.task] * bool(request.grammar))
+            return await super().complete(request, listener)
+
+    ablations = frozenset([Ablation.NO_SCAFFOLD, Ablation.NO_REPAIR])
+    built = await build_in(tmp_path, Watched(files, 2 * WINDOW), run=False, ablations=ablations)
+    assert (built.notices, {path: built.files.get(path) for path in files}) == ([], files)
+    assert held == {Task.TREE, Task.SKETCH, Task.BODIES}
+
+
+async def test_the_grammar_of_any_sketch_admits_no_body():
+    request = Request(Task.REPAIR, (), 100, "a.py", grammar=forms.SKETCH.replace('"python', '"'))
+    reply = await SteeredReplay({"a.py": "def one():\n    return 1\n"}).complete(request)
+    assert (reply.text, reply.complete) == ("```\ndef one():\n    r", False)

@@ -11,7 +11,7 @@ from reposketch.engines.model import Reply, Usage
 from reposketch_shared.code.functions import functions
 from reposketch_shared.conversation import Message, Request, Task
 from reposketch_shared.layers import Layer
-from reposketch_shared.prompts import grammars
+from reposketch_shared.prompts import forms, grammars
 from reposketch_shared.prompts.continuation import opening
 from reposketch_shared.prompts.planning import layered
 from reposketch_shared.prompts.sketching import MOST_FUNCTIONS, SketchReader
@@ -210,6 +210,8 @@ async def test_llama_cpp_takes_the_grammars():
             grammars.VALUE,
             grammars.body("    "),
             grammars.FUNCTIONS_SKETCH,
+            forms.TREE,
+            forms.SKETCH,
             grammars.sketch(["board"], ["flask"]),
         ):
             await model.complete(Request(Task.SKETCH, (Message("user", "Code."),), 2, grammar=grammar))

@@ -45,12 +45,18 @@ def _variables(function: Function, called: list[ast.expr], known: set[str]) -> I
         *parameter_names(function.node)
     }
     hidden &= {name.id for name in names if name in called}
-    for name in hidden - known:
+    for name in list(hidden):
         setters = [node for node in assignments if name in bound_by(node)]
         first = min(setters, key=lambda node: node.lineno, default=None)
         calls = [node for node in called if ast.unparse(node) == name]
         is_set_first = not first or all(call.lineno > (first.end_lineno or 0) for call in calls)
-        if is_set_first:
+        if is_set_first and (name not in known or not first or _is_looked_up(first.value)):
             hidden.remove(name)
     if not any(isinstance(node, ast.Lambda) for node in ast.walk(function.node)):
         yield from ((node, f"{node.id}_") for node in names if node.id in hidden)
+
+
+def _is_looked_up(value: ast.expr | None) -> bool:
+    """As a function is, in a table or on an object."""
+    is_getter = isinstance(value, ast.Call) and ast.unparse(value.func).endswith((".get", "getattr"))
+    return is_getter or isinstance(value, ast.Subscript | ast.Attribute)
