@@ -35,6 +35,9 @@ def refusal(folder, recipe, data, *options):
         (START + "\tseed: 1", "line 3: this is not YAML"),
         (START + "rope_scaling: linear", "rope_factor"),
         (START + "repeat: {trees: 2}", "repeat: no sample"),
+        (START + "min_reply_tokens: {trees: 2}", "min_reply_tokens: no sample"),
+        (START + "keep: best", "needs evaluation_steps"),
+        (START + "evaluation_steps: 2.5", "a whole number, or a share"),
         (START + "sharding: fsdp", "sharding: fsdp needs a GPU"),
         ("seed: 1", "gives no model"),
         ("", "holds no fields"),
@@ -68,7 +71,7 @@ def test_a_model_that_cannot_be_used_is_named(recipe_in, tmp_path):
     missing = run("train", recipe_in(tmp_path), "--model", tmp_path / "gone")
     assert (missing.exit_code, "gone cannot be loaded" in missing.stderr) == (3, True)
     assert "window is 2,048 tokens" in run("train", recipe_in(tmp_path, max_tokens=4096)).stderr
-    assert "no training sample is within 8" in run("train", recipe_in(tmp_path, max_tokens=8)).stderr
+    assert "(12 over max_tokens)" in run("train", recipe_in(tmp_path, max_tokens=8)).stderr
 
 
 def test_files_that_are_no_runs_are_not_replaced(recipe_in, tmp_path):
@@ -91,6 +94,14 @@ def test_the_papers_settings_reach_the_trainer(tmp_path):
     assert (given.adam_beta1, given.adam_beta2, given.adam_epsilon) == (0.9, 0.99, 1e-8)
     assert (given.per_device_train_batch_size, given.gradient_accumulation_steps) == (8, 8)
     assert read_recipe("lora", data="data", out=tmp_path).method == "lora"
+
+
+def test_the_datarecipe_recipe_has_its_papers_settings(tmp_path):
+    recipe = read_recipe("datarecipe", ["device=cpu"], data="data", out=tmp_path)
+    given = training_arguments(recipe)
+    assert (given.optim, given.learning_rate, given.weight_decay) == ("adafactor", 5e-5, 0.01)
+    assert (given.per_device_train_batch_size, given.gradient_accumulation_steps) == (4, 8)
+    assert (given.warmup_steps, recipe.max_tokens, recipe.keep) == (500, 512, "best")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Real steps on a tiny model with random weights."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ from huggingface_hub.utils import _telemetry
 from safetensors.torch import load_file
 
 from reposketch_training.datasets.samples import Sample
-from reposketch_training.tuning.data import read_data
+from reposketch_training.tuning.data import Data, read_data
 from reposketch_training.tuning.encoding import IGNORED, encode, prepare
 from reposketch_training.tuning.recipe import read_recipe
 from reposketch_training.tuning.run_folder import last_checkpoint
@@ -48,6 +49,39 @@ def test_a_long_sample_is_counted_and_never_cut(recipe_in, tokenizer, tmp_path):
     batches = prepare(data, recipe.model_copy(update={"max_tokens": lengths[-1] - 1}), tokenizer)
     assert sorted(map(len, batches.training["input_ids"])) == fitting
     assert batches.left_out == {"over max_tokens": len(lengths) - len(fitting)}
+
+
+def test_trivial_replies_are_pointed_out_and_can_be_left_out(recipe_in, tokenizer, tmp_path):
+    recipe = read_recipe(str(recipe_in(tmp_path)))
+
+    def sketch(code):
+        turns = {"user": "Sketch it.", "assistant": f"```python\n{code}\n```"}
+        return Sample(messages=[{"role": r, "content": text} for r, text in turns.items()], task="sketch")
+
+    data = Data([sketch("")] * 10 + [sketch(f"text = {n}\n" * 15) for n in range(40)], [])
+    assert prepare(data, recipe, tokenizer).skews["sketch"] > 0.3  # though they are a fifth of the samples
+    assert not prepare(data, recipe.model_copy(update={"accumulation": 16}), tokenizer).skews
+    cured = prepare(data, recipe.model_copy(update={"min_reply_tokens": {"sketch": 30}}), tokenizer)
+    assert (cured.skews, cured.left_out, len(cured.training)) == ({}, {"under min_reply_tokens": 10}, 40)
+
+
+def test_the_checkpoint_with_the_lowest_held_out_loss_is_kept(recipe_in, tmp_path, data):
+    # These replies share only their first tokens with those trained on, so the loss falls and then rises.
+    rows = [json.loads(line) for line in (data / "validation.jsonl").read_text().splitlines()]
+    for row in rows:
+        row["messages"][1]["content"] = "```python\ndef " + "Write the " * 2
+    copy = shutil.copytree(data, tmp_path / "data")
+    (copy / "validation.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    changes = {"data": str(copy), "schedule": "constant", "optimizer": "adafactor"}
+    recipe = recipe_in(tmp_path / "best", max_steps=12, keep="best", evaluation_steps=0.08, **changes)
+    [best] = printed("train", recipe)["runs"]
+    assert best["kept_step"] < best["steps"] == 12
+
+    [stopped] = printed("train", recipe_in(tmp_path / "short", max_steps=best["kept_step"], **changes))[
+        "runs"
+    ]
+    assert best["held_out_after"] == pytest.approx(stopped["held_out_after"])
+    torch.testing.assert_close(weights_of(tmp_path / "best"), weights_of(tmp_path / "short"))
 
 
 def test_training_lowers_the_held_out_loss_and_sends_nothing(

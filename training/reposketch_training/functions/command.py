@@ -62,18 +62,18 @@ def functions(
         from reposketch_training.functions.summary import report
         from reposketch_training.reports.report import end_run
 
-        sets = [load_set(source, _say) for source in data]
+        sets = [load_set(source, say) for source in data]
         setup = Setup(model=model, seed=seed, settings={"seconds": seconds})
         source: Asked | Given
         if model:
             choice = ModelOptions(model, endpoint, context_tokens, steer, concurrency)
             sampling = Sampling(temperature, seed=seed if temperature else None)
-            source = Asked(opener(choice, _announce), sampling, max_tokens)
+            source = Asked(opener(choice, announce), sampling, max_tokens)
             setup.settings |= {"endpoint": endpoint, "temperature": temperature, "max_tokens": max_tokens}
             setup.settings |= {"context_tokens": context_tokens, "steer": steer}
         elif completions:
             files = zip(sets, completions, strict=True)
-            source = {problems.name: read_completions(file, problems, _say) for problems, file in files}
+            source = {problems.name: read_completions(file, problems, say) for problems, file in files}
             setup.settings["completions"] = [str(file) for file in completions]
         else:
             source = {problems.name: problems.solutions() for problems in sets}
@@ -81,15 +81,15 @@ def functions(
         is_run = any(problems.problems[0].is_run for problems in sets)
         sandbox = required_sandbox(allow_unconfined) if is_run else None
         chosen = [problems.first(limit) for problems in sets]
-        rows = evaluate(chosen, source, setup, out, sandbox, _say, seconds)
+        rows = evaluate(chosen, source, setup, out, sandbox, say, seconds)
         text, tables = report(out, rows, seed)
     end_run(out, rows, text, tables, as_json)
 
 
-def _announce(event: Event) -> None:
+def announce(event: Event) -> None:
     if isinstance(event, Notice):
-        _say(event.message)
+        say(event.message)
 
 
-def _say(message: str) -> None:
+def say(message: str) -> None:
     typer.echo(printable(message), err=True)

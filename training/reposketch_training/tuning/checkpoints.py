@@ -18,13 +18,13 @@ from transformers import (
     PreTrainedTokenizerBase,
 )
 
-from reposketch.engines.converted import ADAPTER_CONFIG
+from reposketch.engines.formats import ADAPTER_CONFIG
 from reposketch_shared.errors import BadInput, ModelUnusable
 from reposketch_training.tuning.recipe import Recipe
 
 
 def load_tokenizer(model: str) -> PreTrainedTokenizerBase:
-    with _loading(model):
+    with loading(model):
         tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
     if not tokenizer or not tokenizer.chat_template:
         raise ModelUnusable(f"{model} has no chat template, which builds need: choose an instruction model.")
@@ -32,7 +32,7 @@ def load_tokenizer(model: str) -> PreTrainedTokenizerBase:
 
 
 def load_config(model: str) -> PreTrainedConfig:
-    with _loading(model):
+    with loading(model):
         config: PreTrainedConfig = AutoConfig.from_pretrained(model, trust_remote_code=False)
     return config
 
@@ -59,19 +59,19 @@ def load_weights(
 ) -> PreTrainedModel:
     """An adapter is merged into its base model."""
     is_adapter = Path(model, ADAPTER_CONFIG).is_file()
-    with _loading(model):
+    with loading(model):
         base = str(PeftConfig.from_pretrained(model).base_model_name_or_path) if is_adapter else model
-    with _loading(base):
+    with loading(base):
         # On a GPU, transformers would otherwise fetch kernels from the hub and run them.
         weights: PreTrainedModel = AutoModelForCausalLM.from_pretrained(
             base, config=config, dtype=dtype, trust_remote_code=False, use_kernels=False
         )
-    with _loading(model):
+    with loading(model):
         return PeftModel.from_pretrained(weights, model).merge_and_unload() if is_adapter else weights
 
 
 @contextmanager
-def _loading(model: str) -> Iterator[None]:
+def loading(model: str) -> Iterator[None]:
     # Otherwise TRL reports each run to the hub, with the kind of model and of hardware.
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:

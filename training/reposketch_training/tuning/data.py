@@ -53,8 +53,9 @@ def read_data(recipe: Recipe) -> Data:
         raise BadInput(
             f"{held_out} holds {min(leaked)}, which is trained on: remove it from one of the files."
         )
-    if unknown := recipe.repeat.keys() - {sample.task for sample in data.training}:
-        raise BadInput(f"repeat: no sample in {file} has the task {min(unknown)}. Correct that field.")
+    for field in ("repeat", "min_reply_tokens"):
+        if unknown := getattr(recipe, field).keys() - {sample.task for sample in data.training}:
+            raise BadInput(f"{field}: no sample in {file} has the task {min(unknown)}. Correct that field.")
     return _first_repositories(data, recipe.repositories, recipe.seed) if recipe.repositories else data
 
 

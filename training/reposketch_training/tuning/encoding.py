@@ -16,6 +16,7 @@ from reposketch_shared.errors import BadInput, ModelUnusable
 from reposketch_training.datasets.samples import Sample
 from reposketch_training.tuning.data import Data
 from reposketch_training.tuning.recipe import Recipe
+from reposketch_training.tuning.skew import skews
 
 IGNORED = -100
 """The label that torch's loss skips."""
@@ -40,6 +41,8 @@ class Batches:
     """By task."""
     left_out: Counter[str]
     """Training samples, by reason."""
+    skews: dict[str, float]
+    """For each task in which one repeated reply weighs too much, its share of the task's weight."""
 
 
 def encode(sample: Sample, tokenizer: PreTrainedTokenizerBase) -> Encoded:
@@ -61,14 +64,20 @@ def prepare(data: Data, recipe: Recipe, tokenizer: PreTrainedTokenizerBase) -> B
     chosen = _chosen(data.training, recipe, tokenizer, left_out)
     training = [each for each in chosen for _ in range(recipe.repeat.get(each.sample.task, 1))]
     if not training:
-        raise BadInput(
-            f"max_tokens: no training sample is within {recipe.max_tokens:,} tokens. Raise that field."
-        )
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.items())
+        raise BadInput(f"The recipe leaves out every training sample ({reasons}): loosen those fields.")
     held_out: dict[str, list[Encoded]] = {}
     for each in _chosen(data.validation, recipe, tokenizer, Counter()):
         held_out.setdefault(each.sample.task or ANY_TASK, []).append(each)
     tables = {task: _table(held_out[task][: recipe.validation_samples]) for task in sorted(held_out)}
-    return Batches(_table(training), tables, left_out)
+    if recipe.keep == "best" and not tables:
+        raise BadInput(
+            "keep: no validation sample fits, so no checkpoint is best. Add some, or keep the last."
+        )
+    lengths = [(each.sample, each.reply_tokens) for each in training]
+    return Batches(
+        _table(training), tables, left_out, skews(lengths, recipe.batch_size * recipe.accumulation)
+    )
 
 
 def reply_tokens(table: Dataset) -> int:

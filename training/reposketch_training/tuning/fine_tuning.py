@@ -12,7 +12,7 @@ from reposketch_training.reports.plots import line_plot
 from reposketch_training.tuning.arguments import training_arguments, weights_dtype
 from reposketch_training.tuning.checkpoints import load_tokenizer, load_weights, scaled_config
 from reposketch_training.tuning.data import Data
-from reposketch_training.tuning.encoding import Batches, prepare, reply_tokens
+from reposketch_training.tuning.encoding import ANY_TASK, Batches, prepare, reply_tokens
 from reposketch_training.tuning.recipe import Recipe
 from reposketch_training.tuning.run_folder import LOSS_PLOT, MODEL, Result, finish, last_checkpoint
 from reposketch_training.tuning.trainer import ALL_TASKS, SketchTrainer
@@ -27,6 +27,7 @@ def fine_tune(recipe: Recipe, data: Data) -> Result:
         eval_on_start=bool(batches.held_out) and not checkpoint,
         eval_strategy="steps" if evaluates_on_the_way else "no",
         eval_steps=recipe.evaluation_steps,
+        metric_for_best_model="loss" if recipe.keep == "best" else None,
     )
     if arguments.process_index == 0:
         _announce(batches, checkpoint.name if checkpoint else "")
@@ -62,6 +63,11 @@ def explaining_memory() -> Iterator[None]:
 def _announce(batches: Batches, checkpoint: str) -> None:
     lines = [f"Training on {len(batches.training):,} samples."]
     lines += [f"Left out, {reason}: {count:,}." for reason, count in batches.left_out.items()]
+    lines += [
+        f"One repeated reply has {share:.0%} of the weight of the {task or ANY_TASK} samples, and the model "
+        "may learn to give it to everything: if it is trivial, set min_reply_tokens or raise accumulation."
+        for task, share in batches.skews.items()
+    ]
     lines += [] if batches.held_out else ["No validation sample fits, so no held-out loss is measured."]
     lines += [f"Going on from {checkpoint}."] if checkpoint else []
     print(*lines, sep="\n", file=sys.stderr)
@@ -69,15 +75,17 @@ def _announce(batches: Batches, checkpoint: str) -> None:
 
 def _result(trainer: SketchTrainer, batches: Batches, repositories: int) -> Result:
     held_out, steps = trainer.held_out_losses(), trainer.state.global_step
+    kept_step = trainer.state.best_global_step or steps
     return Result(
         steps=steps,
+        kept_step=kept_step,
         repositories=repositories,
         samples=len(batches.training),
         tokens=sum(map(len, batches.training["input_ids"])),
         reply_tokens=reply_tokens(batches.training),
         left_out=batches.left_out,
         held_out_before=held_out.get(0, {}),
-        held_out_after=held_out.get(steps, {}),
+        held_out_after=held_out.get(kept_step, {}),
         losses=[entry["loss"] for entry in trainer.state.log_history if "loss" in entry],
     )
 

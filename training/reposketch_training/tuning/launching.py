@@ -44,10 +44,14 @@ def run(recipe: Recipe, processes: int | None = None) -> Result:
         return result
     if not launched and (processes > 1 or recipe.sharding):
         return _launch(recipe, processes)
+    from accelerate.utils import release_memory  # type: ignore[import-untyped]
+
     from reposketch_training.tuning.fine_tuning import fine_tune
 
     with running_in(recipe.out, started) if is_first_process() else nullcontext():
-        return fine_tune(recipe, data)
+        result = fine_tune(recipe, data)
+    release_memory()  # Another run, or an engine, may follow in this process.
+    return result
 
 
 def _launch(recipe: Recipe, processes: int) -> Result:

@@ -64,12 +64,17 @@ class Recipe(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     gradient_checkpointing: bool = False
     sharding: Literal["deepspeed", "fsdp"] | None = None
     save_steps: Count = 25
-    evaluation_steps: Count | None = None
+    evaluation_steps: float | None = Field(None, strict=True, gt=0)
+    keep: Literal["last", "best"] = "last"
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
         if (self.rope_scaling is None) != (self.rope_factor == 1):
             raise ValueError("rope_scaling and a rope_factor above 1 must be given together")
+        if self.keep == "best" and not self.evaluation_steps:
+            raise ValueError("`keep: best` needs evaluation_steps")
+        if self.evaluation_steps and self.evaluation_steps > 1 and self.evaluation_steps % 1:
+            raise ValueError("evaluation_steps must be a whole number, or a share of the run below 1")
         return self
 
 

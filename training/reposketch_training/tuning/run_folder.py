@@ -26,6 +26,8 @@ FREE_TO_CHANGE = {"data", "out", "evaluation_steps"}
 
 class Result(BaseModel):
     steps: int
+    kept_step: int | None = None
+    """That of the saved model, and of `held_out_after`."""
     repositories: int
     samples: int
     tokens: int

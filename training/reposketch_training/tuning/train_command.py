@@ -21,7 +21,9 @@ app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 @app.callback(invoke_without_command=True, context_settings=ANY_ORDER, subcommand_metavar="")
 def train(
-    name: Annotated[str, Argument(metavar="RECIPE", help="A YAML file, or one of cpu, lora and paper.")],
+    name: Annotated[
+        str, Argument(metavar="RECIPE", help="A YAML file, or one of cpu, lora, paper and datarecipe.")
+    ],
     data: DataPath = None,
     out: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="The run's folder.")] = None,
     model: Annotated[str | None, Option(metavar="NAME", help="The hub id or folder to start from.")] = None,
@@ -61,7 +63,9 @@ def _table(results: "list[Result]") -> Table:
         [["0", "0", "0", *(f"{loss:.3f}" for loss in results[0].held_out_before.values())]] if tasks else []
     )
     for result in results:
-        counts = (f"{count:,}" for count in (result.repositories, result.samples, result.steps))
+        counts = (
+            f"{count:,}" for count in (result.repositories, result.samples, result.kept_step or result.steps)
+        )
         rows.append([*counts, *(f"{result.held_out_after[task]:.3f}" for task in tasks)])
     headings = ["Repositories", "Samples", "Steps", *(f"Loss, {task}" for task in tasks)]
     note = "Losses are for a token of the replies, on held-out samples." if tasks else ""

@@ -54,6 +54,8 @@ class SketchTrainer(SFTTrainer):
         # Downloads are over, and a bar for each checkpoint would break up ours.
         disable_progress_bar()  # type: ignore[no-untyped-call]
         self._held_out = batches.held_out
+        # Set this late, it does not tie save_steps to evaluation_steps: a new best is saved at once instead.
+        self.args.load_best_model_at_end = recipe.keep == "best"
         if isinstance(self.model, PeftModel):
             # Otherwise each save asks the hub whether the base model's vocabulary has changed.
             saving = partial(self.model.save_pretrained, save_embedding_layers=False)
@@ -96,6 +98,12 @@ class SketchTrainer(SFTTrainer):
             return total / (targets != IGNORED).sum()
         # The count is of all processes, whose gradients are then averaged.
         return total * self.accelerator.num_processes / num_items_in_batch
+
+    def _determine_best_metric(self, metrics: dict[str, float], trial: Any) -> bool:
+        loss = self.held_out_losses()[self.state.global_step][ALL_TASKS]
+        is_best = super()._determine_best_metric({"eval_loss": loss}, trial)
+        self.control.should_save |= is_best
+        return is_best
 
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
         super()._save_checkpoint(model, trial)  # type: ignore[no-untyped-call]
