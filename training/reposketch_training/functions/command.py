@@ -6,7 +6,17 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from reposketch.cli.options import AsJson, ContextTokens, Endpoint, Model, ModelOptions, Steer, Unconfined
+from reposketch.cli.options import (
+    AsJson,
+    ContextTokens,
+    Endpoint,
+    Engine,
+    EngineArgs,
+    Model,
+    ModelOptions,
+    Steer,
+    Unconfined,
+)
 from reposketch.cli.reporting import reporting
 from reposketch.cli.run import printable
 from reposketch_shared.errors import BadInput
@@ -28,6 +38,8 @@ def functions(
     ),
     model: Model = None,
     endpoint: Endpoint = None,
+    engine: Engine = None,
+    engine_args: EngineArgs = None,
     completions: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Score answers made elsewhere; one for each DATA.")
     ] = None,
@@ -66,11 +78,14 @@ def functions(
         setup = Setup(model=model, seed=seed, settings={"seconds": seconds})
         source: Asked | Given
         if model:
-            choice = ModelOptions(model, endpoint, context_tokens, steer, concurrency)
+            choice = ModelOptions(
+                model, endpoint, context_tokens, steer, concurrency, engine=engine, engine_args=engine_args
+            )
             sampling = Sampling(temperature, seed=seed if temperature else None)
             source = Asked(opener(choice, announce), sampling, max_tokens)
             setup.settings |= {"endpoint": endpoint, "temperature": temperature, "max_tokens": max_tokens}
             setup.settings |= {"context_tokens": context_tokens, "steer": steer}
+            setup.settings |= {"engine": engine.value} if engine else {}
         elif completions:
             files = zip(sets, completions, strict=True)
             source = {problems.name: read_completions(file, problems, say) for problems, file in files}

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx2
 import huggingface_hub
 
-from reposketch.engines.hub import SHARD
+from reposketch.engines.formats import SHARD
 from reposketch_shared.errors import BadInput
 from reposketch_training.functions.formats import FORMATS, HumanEval, HumanEvalPlus, Mbpp
 from reposketch_training.functions.problems import Problem, ProblemSet
