@@ -10,6 +10,7 @@ from reposketch_shared.code.distributions import canonical, third_party_imports
 from reposketch_shared.code.functions import FunctionNode, functions, parse, parses
 from reposketch_shared.code.modules import imports_in, is_python, module_name, module_paths
 from reposketch_shared.readme.blocks import Kind
+from reposketch_shared.readme.document import is_rst
 from reposketch_shared.requirements import Requirements
 
 GITIGNORE = "__pycache__/\n*.egg-info/\n.pytest_cache/\n.venv/\n/dist/\n"
@@ -28,7 +29,10 @@ def pyproject(requirements: Requirements, files: Mapping[str, str], readme_path:
         "name": _name([*requirements.facts.packages, requirements.readme.title, folder]),
         "version": "0.1.0",
         "description": first_sentence[:DESCRIPTION_LENGTH],
-        "readme": {"file": readme_path, "content-type": "text/markdown"},
+        "readme": {
+            "file": readme_path,
+            "content-type": "text/x-rst" if is_rst(readme_path) else "text/markdown",
+        },
         "requires-python": ">=3.10",
         "dependencies": _dependencies(requirements, code),
     }

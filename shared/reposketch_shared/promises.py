@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from reposketch_shared.code.distributions import DISTRIBUTIONS, canonical, third_party_modules
 from reposketch_shared.code.functions import CACHED_FILES, parse, parses
 from reposketch_shared.code.modules import imported_path, imports_in, is_python, module_paths
 from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.readme.blocks import Kind
+from reposketch_shared.readme.naming import installed_packages
 from reposketch_shared.readme.sentences import SPAN
 from reposketch_shared.readme.symbols import Symbol
 from reposketch_shared.requirements import Requirements
@@ -48,15 +48,10 @@ def broken_promises(requirements: Requirements, files: Mapping[str, str]) -> Ite
 
 def declared_packages(requirements: Requirements) -> list[str]:
     """What the README says to install, or that the project is built on."""
-    text = "\n".join(block.text for block in requirements.readme.blocks)
-    words = [word for line in re.findall(r"\bpip3? install ([^\n`#&|]+)", text) for word in line.split()]
-    named = [
-        word
-        for before, word in pairwise(["", *words])
-        if re.fullmatch(r"[A-Za-z][\w-]*", word) and before[:1] != "-"
-    ]
     own = {canonical(name) for name in (*requirements.facts.programs, requirements.readme.title)}
-    wanted = dict.fromkeys(map(canonical, named + _frameworks(requirements)))
+    wanted = dict.fromkeys(
+        map(canonical, installed_packages(requirements.readme) + _frameworks(requirements))
+    )
     return [name for name in wanted if name not in own and name not in sys.stdlib_module_names]
 
 

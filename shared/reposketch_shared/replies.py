@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reposketch_shared.code.functions import parses
-from reposketch_shared.readme.blocks import MARKDOWN
+from reposketch_shared.readme.markdown import MARKDOWN
 
 FENCE = re.compile(r"^[ \t]*(?P<mark>`{3,}|~{3,})[ \t]*(?P<language>[^\s`]*)[^`\n]*$", re.MULTILINE)
 FENCE_AFTER_TEXT = re.compile(r"(?<=[^\s`]) ?(?=```\w*$)", re.MULTILINE)

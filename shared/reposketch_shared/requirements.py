@@ -48,8 +48,8 @@ class Requirements:
 
 
 def read_requirements(
-    markdown: str, *, keep_minor: bool = True, restored: Collection[str] = ()
+    text: str, path: str = "README.md", *, keep_minor: bool = True, restored: Collection[str] = ()
 ) -> Requirements:
-    readme = parse_readme(markdown, keep_minor=keep_minor, restored=restored)
+    readme = parse_readme(text, path, keep_minor=keep_minor, restored=restored)
     facts = find_facts(readme)
     return Requirements(readme, facts, tuple(find_examples(readme, facts.programs)))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from reposketch_shared import limits
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
 from reposketch_shared.paths import PathRules
@@ -19,7 +20,9 @@ TALLY = re.compile(r"\d+ director(y|ies)(, \d+ files?)?")
 ICON = re.compile("^[\U0001f300-\U0001faff\ufe0f]+ *")
 SENTENCE_START = re.compile(r"[A-Z][a-z']* ")
 LIST_MARK = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
-REMARK = re.compile(r"\s+\(.*\)$|(?:\s+(?:-|–|—|<-+|←|//)|:)\s.*|\s{2,}.*")
+REMARK = re.compile(r"\s\(.*\)$|(?:\s(?:-|–|—|<-+|←|//)|:)\s.*|\s{2}.*")
+LONGEST_NAMED_PART = 1_000
+"""Of a line of a loose drawing. Whatever follows is a remark."""
 BARE_FILE_NAMES = {"Makefile", "Dockerfile", "Procfile", "LICENSE", "Pipfile", "Justfile"}
 
 Tree = dict[str, tuple[Import, ...]]
@@ -53,6 +56,14 @@ def parse_tree(text: str, *, loose: bool = False) -> ParsedTree:
             parsed.tree[entry.path] = _noted_imports(entry.note, entry.path)
     parsed.refused = list(dict.fromkeys(parsed.refused))
     return parsed
+
+
+def oversize(text: str) -> str | None:
+    """Why a drawing is too large to be read at all."""
+    if len(text) > limits.TREE_CHARACTERS or len(text.splitlines()) > limits.TREE_LINES:
+        most = f"{limits.TREE_LINES:,} lines or {limits.TREE_CHARACTERS:,} characters"
+        return f"{TREE_PATH} has over {most}: shorten it."
+    return None
 
 
 def format_tree(tree: Tree) -> str:
@@ -104,15 +115,26 @@ def project_imports(files: dict[str, str], path: str) -> tuple[Import, ...]:
 
 def entries(text: str, *, loose: bool) -> Iterator[Entry]:
     """The leaves of a drawing, or the lines of a list of paths."""
+    if oversize(text):
+        return
     rows = [(*row, number) for number, line in enumerate(text.splitlines()) if (row := _row(line, loose))]
     folders: list[tuple[int, str]] = []
     for index, (depth, name, note, number) in enumerate(rows):
-        folders = [folder for folder in folders if folder[0] < depth]
+        while folders and folders[-1][0] >= depth:
+            folders.pop()
         has_children = index + 1 < len(rows) and rows[index + 1][0] > depth
-        if name == "." or name.endswith("/") or (has_children and not (loose and _is_file_name(name))):
+        if (
+            name == "."
+            or name.endswith("/")
+            or (has_children and not (loose and _is_file_name(name.lstrip("."))))
+        ):
             folders.append((depth, name.rstrip("/") + "/"))
         elif not loose or _is_file_name(name):
-            parents = "" if name.startswith("/") else "".join(folder for _, folder in folders)
+            parents = (
+                ""
+                if name.startswith("/")
+                else "".join(folder for _, folder in folders[: limits.TREE_DEPTH + 1])
+            )
             yield Entry(re.sub(r"(?<![^/])\./", "", parents + name), note, number)
 
 
@@ -125,7 +147,7 @@ def _row(line: str, loose: bool) -> tuple[int, str, str] | None:
     if depth == 0 and (TALLY.fullmatch(name) or (loose and SENTENCE_START.match(name))):
         return None
     if loose:
-        plain = _without_markup(name)
+        plain = _without_markup(name[:LONGEST_NAMED_PART])
         name, note = plain, note or [name.partition(plain)[2] if plain else ""]
     return (depth, name, "".join(note).strip()) if name else None
 
@@ -149,9 +171,12 @@ def _is_file_name(path: str) -> bool:
 def _noted_imports(note: str, path: str) -> tuple[Import, ...]:
     """Anything in a note that is not an import is a comment."""
     found: list[Import] = []
-    for statement in note.split(";"):
+    for statement in (part for part in note.split(";") if "import" in part):
         # Not `parse`, whose cache is for whole files.
-        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        with (
+            suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
             found += imports_in(ast.parse(statement.strip()), path)
     return tuple(dict.fromkeys(found))
 

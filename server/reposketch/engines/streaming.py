@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from reposketch.engines.connection import Broken, Json
 from reposketch.engines.model import Listener, Usage
+from reposketch_shared import limits
+from reposketch_shared.errors import ModelUnusable
 
 # A server may read or think for minutes before its first word, but not between two words.
 SHARE_OF_PATIENCE_FOR_A_PAUSE = 1 / 5
@@ -73,6 +75,11 @@ async def gather(chunks: AsyncGenerator[Json], into: Transcript, relay: Relay, p
                 into.add(chunk)
             except (AttributeError, TypeError):
                 raise Broken("its answer is not in OpenAI's format") from None
+            if len(into.text) + len(into.reasoning) > limits.REPLY_CHARACTERS:
+                raise ModelUnusable(
+                    f"A reply ran past {limits.REPLY_CHARACTERS:,} characters, so the server ignores the "
+                    "token limit: check its settings, or use another model."
+                )
             if relay.wants_to_stop(into.text):
                 into.finish_reason = "stop"
                 return

@@ -36,7 +36,7 @@ async def adopt(project: Project) -> int:
         )
     tree = existing_tree(project)
     with suppress(NoReadme):
-        survey = Survey(project, read_requirements(project.files[project.readme_path]))
+        survey = Survey(project, read_requirements(project.files[project.readme_path], project.readme_path))
         survey.settle_new()
         survey.settle_readme()
     for path in PACKAGING_FILES:

@@ -10,7 +10,14 @@ from reposketch_shared.conversation import Task
 from reposketch_shared.errors import BadInput, ModelUnusable
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
-from reposketch_shared.paths import PACKAGING_FILES, PathRules, refusal
+from reposketch_shared.paths import (
+    PACKAGING_FILES,
+    PathRules,
+    new_rivals,
+    package_folder,
+    refusal,
+    rival_modules,
+)
 from reposketch_shared.prompts import forms, grammars, instructions
 from reposketch_shared.prompts.planning import MODULES, layered, plan_of
 from reposketch_shared.prompts.sections import Rank, paragraph
@@ -59,6 +66,8 @@ def stored_tree(project: Project) -> Tree:
         if reason := rules.admit(path) or project.workspace.refusal(path):
             raise BadInput(f"In {TREE_PATH}, {reason}: change or remove that line.")
     tree = parse_tree(project.sketch or "").tree
+    for reason in new_rivals(tree, project.files).values():
+        raise BadInput(f"In {TREE_PATH}, {reason}: rename or remove one.")
     if not tree and project.sketch is not None:
         raise BadInput(f"{TREE_PATH} lists no file: add some, or delete it to have it made again.")
     unlisted = {*project.deleted(TREE_PATH), *PACKAGING_FILES}
@@ -106,7 +115,24 @@ async def proposed_tree(job: Job, remark: str = "") -> Tree:
     named = {
         path: notes for path, notes in facts.tree().items() if not _stands_in(path, {**job.tree, **tree})
     }
-    return _admitted(job, tree | named)
+    # `python app.py` needs that very file, and a package `app/` is no stand-in for it.
+    started = rival_modules([*facts.command_paths, *tree]).keys() & facts.command_paths
+    return _admitted(job, _without_rivals(job, dict.fromkeys(sorted(started), ()) | tree | named))
+
+
+def _without_rivals(job: Job, tree: Tree) -> Tree:
+    """A module joins the package of its name, unless it exists already or the README starts it."""
+    existing = rival_modules(job.tree)
+    for module, reason in rival_modules([*job.tree, *tree]).items():
+        if module in existing:
+            continue
+        folder = package_folder(module)
+        stays = module in job.tree or job.requirements.facts.command_at(module)
+        gone = [path for path in tree if is_python(path) and path.startswith(folder)] if stays else [module]
+        joined = {} if stays else {f"{folder}__init__.py": tree.get(module, ())}
+        tree = {path: notes for path, notes in (joined | tree).items() if path not in gone}
+        job.emit(Notice(f"Left {folder if stays else module} out of the tree: {reason}."))
+    return tree
 
 
 def _is_there(project: Project, path: str) -> bool:

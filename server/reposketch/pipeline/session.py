@@ -26,12 +26,14 @@ async def open_job(
     path = project.readme_path
     requirements = read_requirements(
         project.files[path],
+        path,
         keep_minor=options.profile is not Profile.PAPER,
         restored=restored_parts(options.ablations),
     )
     emit(ReadmeRead(path, requirements.readme.left_out, len(requirements.examples)))
     for part in restored_parts(options.ablations):
-        if all(left.reason != part for left in parse_readme(project.files[path], keep_minor=False).left_out):
+        left_out = parse_readme(project.files[path], path, keep_minor=False).left_out
+        if all(left.reason != part for left in left_out):
             emit(Notice(f"The README has no {part}, so that ablation changes nothing."))
     async with aclosing(Asker(open_model, options, emit)) as asker:
         inspector = Inspector(project, requirements, options)

@@ -35,7 +35,7 @@ class Status(BaseModel):
 
 
 async def status(project: Project, requirements: Requirements | None = None) -> Status:
-    requirements = requirements or read_requirements(project.files[project.readme_path])
+    requirements = requirements or read_requirements(project.files[project.readme_path], project.readme_path)
     survey, proposals = Survey(project, requirements), await waiting(project)
     lines = {block.id: block.line for block in requirements.readme.blocks}
     proposed = {name: reason for proposal in proposals for name, reason in proposal.stale.items()}

@@ -16,10 +16,10 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.summaries import Summary
 from reposketch_shared.code.units import body_unit, digest, unit_hashes
 from reposketch_shared.errors import BadInput
-from reposketch_shared.paths import refusal
-from reposketch_shared.tree import TREE_PATH
+from reposketch_shared.paths import clash, refusal
+from reposketch_shared.tree import TREE_PATH, oversize
 
-README_NAMES = ("readme.md", "readme.markdown", "readme.txt", "readme")
+README_NAMES = ("readme.md", "readme.markdown", "readme.txt", "readme", "readme.rst")
 IGNORE_PATH = f"{OWN_FOLDER}.gitignore"
 IGNORE_TEXT = "/*\n!/.gitignore\n!/lock.json\n!/repo.sketch\n"
 
@@ -82,6 +82,8 @@ class Project:
                     assets[path] = self.workspace.root / path
             document = await self.workspace.read(TREE_PATH)
             sketch = document.text if document else None
+            if reason := oversize(sketch or ""):
+                raise BadInput(reason)
             self.was_saved_meanwhile |= (files, sketch) != (self.files, self.sketch)
             self.files, self.assets, self.sketch = files, assets, sketch
 
@@ -96,6 +98,11 @@ class Project:
 
     def exists(self, path: str) -> bool:
         return path in self.files or path in self.assets
+
+    def may_create(self, path: str) -> bool:
+        """A file that the user deleted is not brought back."""
+        is_known = self.exists(path) or path in self.lock.files
+        return not (is_known or clash(path, [*self.files, *self.assets]) or self.workspace.refusal(path))
 
     def text(self, path: str) -> str | None:
         return self.sketch if path == TREE_PATH else self.files.get(path)

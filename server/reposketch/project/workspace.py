@@ -14,11 +14,11 @@ from typing import Protocol
 
 from pathspec import GitIgnoreSpec
 
+from reposketch_shared import limits
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.errors import BadInput, RepoSketchError
 
 MAX_TEXT_BYTES = 1_000_000
-MAX_FILES = 5_000
 OWN_FOLDER = ".reposketch/"
 NEVER_SOURCE = ["__pycache__/", "node_modules/", "*.egg-info/", ".*", "!.gitignore"]
 
@@ -80,9 +80,9 @@ class DiskWorkspace:
             ]
             names = (prefix + name for name in files if not ignored.match_file(prefix + name))
             found += (path for path in names if (self.root / path).is_file() and self._is_reachable(path))
-            if len(found) > MAX_FILES:
+            if len(found) > limits.TREE_FILES:
                 raise BadInput(
-                    f"{self.root} holds over {MAX_FILES:,} files: list data folders in .gitignore."
+                    f"{self.root} holds over {limits.TREE_FILES:,} files: list data folders in .gitignore."
                 )
         return sorted(found)
 

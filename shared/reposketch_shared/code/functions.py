@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from reposketch_shared import limits
+
 PLACEHOLDER = 'raise NotImplementedError("TODO")'
+TOO_DEEP = f"the code is nested more than {limits.PYTHON_DEPTH} levels deep"
 CACHED_FILES = 1024
 """A build reads every file in turn, again and again, so a smaller cache than the project never hits."""
 
@@ -74,9 +77,30 @@ def parse(source: str) -> ast.Module:
     """Raises SyntaxError. The tree is shared between callers, so never change it."""
     with warnings.catch_warnings(action="ignore"):
         try:
-            return ast.parse(source)
-        except (ValueError, RecursionError, MemoryError) as error:
-            raise SyntaxError(str(error) or "too deeply nested") from error
+            tree = ast.parse(source)
+        except ValueError as error:
+            raise SyntaxError(str(error)) from error
+        except (RecursionError, MemoryError) as error:
+            raise SyntaxError(TOO_DEEP) from error
+    _check_depth(tree)
+    return tree
+
+
+def _check_depth(tree: ast.Module) -> None:
+    """Level by level. A node on one line cannot be deeper than it is wide, which spares most of the walk."""
+    level: list[ast.AST] = [tree]
+    for room in range(limits.PYTHON_DEPTH, -1, -1):
+        level = [node for parent in level for node in ast.iter_child_nodes(parent) if _may_exceed(node, room)]
+        if not level:
+            return
+    line = next((node.lineno for node in level if isinstance(node, ast.stmt | ast.expr)), 1)
+    raise SyntaxError(TOO_DEEP, (None, line, None, None))
+
+
+def _may_exceed(node: ast.AST, room: int) -> bool:
+    if isinstance(node, ast.stmt | ast.expr) and node.lineno == node.end_lineno:
+        return (node.end_col_offset or 0) - node.col_offset >= room
+    return True
 
 
 def parses(source: str) -> bool:

@@ -1,25 +1,22 @@
 """A README as a list of blocks: the units that requirements are ranked, quoted and traced by."""
 
 import hashlib
-import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from reposketch_shared import limits
+from reposketch_shared.errors import BadInput
 
-MARKDOWN = MarkdownIt("commonmark").enable("table")
 STRAIGHT_QUOTES = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 CJK_LINE_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
-# Anything else in angle brackets, such as <file>, is the author's own text.
-HTML_MARKUP = re.compile(
-    r"<!--.*?-->|</?(?:a|b|i|u|p|br|hr|em|h[1-6]|ul|ol|li|div|span|img|sub|sup|kbd|pre|center|strong|picture"
-    r"|source|video|details|summary|table|thead|tbody|t[rdh])(?:\s[^>]*)?/?>",
-    re.DOTALL | re.IGNORECASE,
-)
+PYTHON_LANGUAGES = {"", "python", "python3", "py", "py3", "pycon", "python-repl", "ipython", "doctest"}
+SHELL_LANGUAGES = {"", "text", "console", "terminal", "shell", "shell-session", "shellsession"}
+SHELL_LANGUAGES |= {"sh", "bash", "zsh", "fish", "cmd", "bat", "powershell", "pwsh"}
+TOO_DEEP = f"The README is nested more than {limits.MARKUP_DEPTH} levels deep: flatten its lists and quotes."
 
 
 class Kind(StrEnum):
@@ -33,6 +30,8 @@ class Kind(StrEnum):
     """Nothing but images, or markup without text."""
     CONTENTS = "contents"
     """A list item that only links to a heading."""
+    FOREIGN = "foreign"
+    """An order to include another file or raw markup, which is never followed."""
 
 
 @dataclass(frozen=True)
@@ -70,70 +69,35 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
-def parse_blocks(markdown: str) -> list[Block]:
-    blocks = []
+class Leaf(NamedTuple):
+    """A block as a markup language gives it, before it has its section."""
+
+    kind: Kind
+    text: str
+    line: int
+    language: str = ""
+    level: int = 0
+    """Of a heading."""
+
+
+def in_sections(leaves: Iterable[Leaf]) -> Iterator[Block]:
     headings: dict[int, str] = {}
-    for node, kind, text in _leaves(SyntaxTreeNode(MARKDOWN.parse(markdown))):
+    for count, (kind, text, line, language, level) in enumerate(leaves, start=1):
+        if count > limits.README_BLOCKS:
+            raise BadInput(
+                f"The README has over {limits.README_BLOCKS:,} paragraphs and other blocks: shorten it."
+            )
+        for number, part in enumerate(text.split("\n"), line):
+            if len(part) > limits.PARAGRAPH_CHARACTERS:
+                raise BadInput(
+                    f"The text on line {number} of the README runs on for over "
+                    f"{limits.PARAGRAPH_CHARACTERS:,} characters: split it."
+                )
         if kind is Kind.HEADING:
-            level = int(node.tag[1])
             headings = {outer: title for outer, title in headings.items() if outer < level} | {level: text}
-        line = (node.map[0] if node.map else 0) + (2 if node.type == "fence" else 1)
-        language = node.info.strip().partition(" ")[0].lower() if node.type == "fence" else ""
-        blocks.append(Block(kind, text, line, tuple(headings.values()), language))
-    return blocks
+        yield Block(kind, text, line, tuple(headings.values()), language)
 
 
-def _leaves(parent: SyntaxTreeNode) -> Iterator[tuple[SyntaxTreeNode, Kind, str]]:
-    for node in parent.children:
-        match node.type:
-            case "fence" | "code_block":
-                yield node, Kind.CODE, node.content.rstrip("\n")
-            case "tr":
-                kind = Kind.TABLE_HEAD if parent.type == "thead" else Kind.ROW
-                yield node, kind, " | ".join(_prose(cell) for cell in node.children)
-            case "heading":
-                yield node, Kind.HEADING, _prose(node)
-            case "paragraph" | "html_block":
-                text = _prose(node)
-                yield node, _kind_of_prose(node, text), text
-            case _:
-                yield from _leaves(node)
-
-
-def _kind_of_prose(node: SyntaxTreeNode, text: str) -> Kind:
-    if not text:
-        return Kind.BADGES
-    if node.parent is None or node.parent.type != "list_item":
-        return Kind.PARAGRAPH
-    links = [part for part in node.walk() if part.type == "link"]
-    if len(links) == 1 and str(links[0].attrs["href"]).startswith("#") and _prose(links[0]) == text:
-        return Kind.CONTENTS
-    return Kind.ITEM
-
-
-def _prose(node: SyntaxTreeNode) -> str:
-    return re.sub(r" *\n\s*", " ", CJK_LINE_BREAK.sub("", _inline_text(node))).strip()
-
-
-def _inline_text(node: SyntaxTreeNode) -> str:
-    match node.type:
-        case "text":
-            return node.content.translate(STRAIGHT_QUOTES)
-        case "code_inline":
-            return f"`{node.content.translate(STRAIGHT_QUOTES)}`"
-        case "softbreak" | "hardbreak":
-            return "\n"
-        case "image":
-            return ""
-        case "html_inline" | "html_block":
-            text = re.sub(r"</?code>", "`", node.content.replace("</li>", ";"))
-            return html.unescape(HTML_MARKUP.sub("", text))
-        case "strong" if node.markup == "__" and len(node.children) == 1 and _is_dunder(node.children[0]):
-            return f"__{node.children[0].content}__"
-        case _:
-            return "".join(map(_inline_text, node.children))
-
-
-def _is_dunder(node: SyntaxTreeNode) -> bool:
-    """Markdown reads an unquoted __init__.py as bold text."""
-    return node.type == "text" and node.content.isidentifier() and node.content.islower()
+def on_one_line(text: str) -> str:
+    lines = (line.strip() for line in CJK_LINE_BREAK.sub("", text).split("\n"))
+    return " ".join(filter(None, lines))

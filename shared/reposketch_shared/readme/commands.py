@@ -8,6 +8,8 @@ from typing import Literal
 PYTHON = re.compile(r"python[\d.]*(\.exe)?|py")
 RUNNERS = re.compile(r"^(?:uv|poetry|pipenv|pdm|hatch) run\s+")
 WORD = re.compile(r"""(?:[^\s"'\\|&;<>]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+|[|&;<>]+|\S""")
+UNREADABLE = re.compile(r"""['"\\]|[\w./*-]*\*\.\w+""")
+"""An open quote, or a pattern for file names."""
 ASSIGNMENT = re.compile(r"[A-Z_][A-Z\d_]*=")
 
 
@@ -46,7 +48,7 @@ def shell_words(line: str) -> list[str]:
     for word in WORD.findall(line):
         if word.startswith("#"):
             break
-        if re.search(r"`|\$[({A-Za-z]", re.sub(r"'[^']*'|\\.", "", word)) or word in ("'", '"', "\\"):
+        if re.search(r"`|\$[({A-Za-z]", re.sub(r"'[^']*'|\\.", "", word)) or UNREADABLE.fullmatch(word):
             return []
         words.append(Operator(word) if word[0] in "|&;<>" else "".join(shlex.split(word)))
     return words

@@ -3,34 +3,23 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
-from reposketch_shared.readme.blocks import Block
+from reposketch_shared.readme.blocks import SHELL_LANGUAGES, Block
 from reposketch_shared.readme.commands import Command, Operator, echoed, parse_command, shell_words
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, stated_result
 from reposketch_shared.readme.vocabulary import STATUS, STDERR
 
-SHELLS = {
-    "",
-    "console",
-    "shell",
-    "sh",
-    "bash",
-    "zsh",
-    "shell-session",
-    "terminal",
-    "text",
-    "cmd",
-    "powershell",
-}
 PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+)?\$(?: +|$)")
-OTHER_PROMPT = re.compile(r"[%>❯] +")
+OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")
 ERROR_PREFIX = re.compile(r"(?i)(?:[\w.-]+: )?(?:error|fatal|fehler|erreur|错误)\b")
 ERROR_WORDS = re.compile(
     r"(?i)\b(?:no|not|usage|unknown|invalid|missing|cannot|can't|must|fail\w*|bad|already)\b"
 )
+OPTION_LIST = re.compile(r"(?im)^(?:usage:|options:$|(?:optional|positional) arguments:$)")
 ABOUT_THE_LAST = re.compile(r"(?i)\bthe last (one|command|call|line|example)")
 
 
@@ -45,7 +34,7 @@ class Entry:
 
 def console_steps(block: Block, programs: Collection[str], prose: list[str]) -> list[Example]:
     """`prose` is the README's paragraphs, which say how errors are reported."""
-    if block.language not in SHELLS:
+    if block.language not in SHELL_LANGUAGES:
         return []
     steps: list[Example] = []
     entries = list(_entries(block))
@@ -109,6 +98,8 @@ def _calls(command: Command, programs: Collection[str]) -> bool:
 def _entries(block: Block) -> Iterator[Entry]:
     lines = block.text.split("\n")
     prompt = next((p for p in (PROMPT, OTHER_PROMPT) if any(map(p.match, lines))), None)
+    if not prompt and OPTION_LIST.search(block.text):
+        return  # A help screen, whose lines may start with the program's name.
     entries: list[Entry] = []
     terminator = None
     for number, line in enumerate(lines, block.line):
@@ -133,8 +124,12 @@ def _entries(block: Block) -> Iterator[Entry]:
 
 
 def _without_remarks(output: list[str]) -> list[str]:
-    """Drop a comment that introduces the next command."""
-    return re.sub(r"(?:^|\n)(?:\n# .*)+$", "", "\n".join(output)).split("\n") if output else []
+    """Drop the comments after a blank line that introduce the next command."""
+    end = len(output)
+    while end and re.match(r"(#|//)\s", output[end - 1]):
+        end -= 1
+    kept = output[:end] if end and not output[end - 1] else output
+    return list(dropwhile(lambda line: not line, kept))
 
 
 def _commented_output(entry: Entry) -> list[str]:

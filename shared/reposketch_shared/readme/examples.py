@@ -18,9 +18,10 @@ OUTPUT_INTRODUCTION = re.compile(
     r"(?i)(?:[\w']+,? ){0,4}(?:outputs?|prints?|results?|gives|produces|shows|salida|imprime|输出)"
     r"(?: is| this| the following)?[:：]?"
 )
+PROMPTS = ("$ ", ">>> ", "> python")
 FILE_NAME = re.compile(r"[\w./-]*\w\.[a-z]{2,6}\b")
 # An input is never code: a README's Python runs only as an example that calls the project.
-NOT_INPUTS = (".py", ".pyc", ".pth", "pyproject.toml", "requirements.txt")
+NOT_INPUTS = (".py", ".pyc", ".pth", "pyproject.toml", "requirements.txt", "README.md", "README.rst")
 
 
 def find_examples(readme: Readme, programs: Collection[str]) -> list[Example]:
@@ -117,7 +118,7 @@ def _output_after(following: tuple[Block, ...]) -> str | None:
         case (Block(kind=Kind.CODE, language="output") as output, *_):
             return output.text
         case (Block(kind=Kind.PARAGRAPH) as introduction, Block(kind=Kind.CODE) as output):
-            is_example = output.language in ("python", "py") or output.text.startswith(("$ ", ">>> "))
+            is_example = output.language in ("python", "py") or output.text.startswith(PROMPTS)
             if OUTPUT_INTRODUCTION.fullmatch(introduction.text) and not is_example:
                 return output.text
     return None
@@ -138,6 +139,6 @@ def _named_file(introduction: Block, block: Block, programs: Collection[str]) ->
     is_packaged = re.split(r"[./]", name.removeprefix("src/"))[0] in programs and not re.fullmatch(
         r"\w+\.\w+", name
     )
-    if is_packaged or name.endswith(NOT_INPUTS) or not is_inside(name) or text.startswith(("$ ", ">>> ")):
+    if is_packaged or name.endswith(NOT_INPUTS) or not is_inside(name) or text.startswith(PROMPTS):
         return []
     return [Example(ExampleKind.FILE, name, text + "\n", block.id, block.line)]

@@ -1,14 +1,16 @@
 """The facts that a README states. They are requirements: the tree and the sketches must hold them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, dropwhile, pairwise
 
 from reposketch_shared.code.modules import Import, module_name, module_paths
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.layout import Command, Layout, find_layout, is_importable
 from reposketch_shared.readme.sentences import SPAN, Sentence, sentences, signature
-from reposketch_shared.readme.symbols import Symbol, SymbolReader
+from reposketch_shared.readme.symbol_reader import SymbolReader
+from reposketch_shared.readme.symbols import Symbol
 from reposketch_shared.readme.usage import find_usage
 from reposketch_shared.readme.vocabulary import STDERR
 from reposketch_shared.tree import Tree
@@ -85,69 +87,87 @@ def find_facts(readme: Readme) -> Facts:
     layout = find_layout(readme, usage)
     reader = SymbolReader(layout, usage)
     reader.read(readme)
-    _place_homeless(reader.symbols, layout)
-    commands = {command: _describe(command, readme, reader) for command in layout.commands}
+    symbols = reader.symbols.all
+    _place_homeless(symbols, layout)
+    commands = _described(layout.commands, readme, reader)
     noted = [
         Import(module_name(p), word.strip(",")) for p, note in layout.notes.items() for word in note.split()
     ]
     exports = [
         offered
         for offered in dict.fromkeys(usage.imports + noted)
-        if (symbol := reader.find(offered.name, offered.module))
+        if (symbol := reader.symbols.find(offered.name, offered.module))
         and symbol.module.startswith(f"{offered.module}.")
     ]
-    modules = [*reader.modules, *(symbol.module for symbol in reader.symbols if symbol.module)]
+    modules = [*reader.modules, *(symbol.module for symbol in symbols if symbol.module)]
     paths = _paths(modules, layout)
-    general = tuple(s for s in reader.unclaimed if not any(s in said for said in commands.values()))
+    of_commands = {sentence for said in commands.values() for sentence in said}
+    general = tuple(sentence for sentence in reader.unclaimed if sentence not in of_commands)
     contents = _contents(readme, paths)
-    return Facts(layout.packages, paths, tuple(reader.symbols), commands, tuple(exports), general, contents)
+    return Facts(layout.packages, paths, tuple(symbols), commands, tuple(exports), general, contents)
 
 
 def _contents(readme: Readme, paths: tuple[str, ...]) -> dict[str, str]:
     """A block that follows a sentence ending in a resource's path and a colon."""
+    resources = {path for path in paths if not path.endswith(".py")}
     return {
         path: block.text + "\n"
         for before, block in pairwise(readme.blocks)
-        for path in paths
-        if block.kind is Kind.CODE and before.text.endswith(f"`{path}`:") and not path.endswith(".py")
+        if block.kind is Kind.CODE and before.text.endswith("`:")
+        if (path := before.text[:-2].rpartition("`")[2]) in resources
     }
 
 
 def _place_homeless(symbols: list[Symbol], layout: Layout) -> None:
     """A name without a stated module goes beside the first one whose description uses it."""
+    users, named = defaultdict[str, list[Symbol]](list), defaultdict[str, list[Symbol]](list)
     for symbol in symbols:
-        users = (s.module for s in symbols if any(symbol.name in said.spans for said in s.sentences))
-        owners = (s.module for s in symbols if s.name == symbol.owner)
-        only_package = layout.packages if len(layout.packages) == 1 else ()
-        symbol.module = next(filter(None, [*owners, symbol.module, *users, *only_package]), "")
+        named[symbol.name].append(symbol)
+        for span in {span for said in symbol.sentences for span in said.spans}:
+            users[span].append(symbol)
+    only_package = layout.packages[0] if len(layout.packages) == 1 else ""
+    for symbol in symbols:
+        neighbours = chain(named[symbol.owner], [symbol], users[symbol.name])
+        symbol.module = next((other.module for other in neighbours if other.module), only_package)
 
 
-def _describe(command: Command, readme: Readme, reader: SymbolReader) -> tuple[Sentence, ...]:
-    """What stands beside the command's examples and describes no function, or speaks of a command."""
-    sections = {block.section for block in command.blocks}
-    starts = [index for index, block in enumerate(readme.blocks) if block in command.blocks]
-    beside = [block for index in starts for block in readme.blocks[max(index - 1, 0) : index + 3]]
-    found = []
-    for block in readme.blocks:
-        is_near = block in beside and block.section in sections and block.kind is not Kind.HEADING
-        is_about_it = False
-        for sentence in sentences(block):
-            is_about_it = is_about_it or "command" in sentence.text.lower() or "`--" in sentence.text
-            is_about_it = is_about_it or bool(STDERR.search(sentence.text))
-            is_free = sentence in reader.unclaimed or not any(signature(s) for s in SPAN.findall(block.text))
-            if block.kind is not Kind.HEADING and (is_about_it or (is_near and is_free)):
-                found.append(sentence)
-    for symbol in reader.symbols:
-        symbol.sentences = [s for s in symbol.sentences if s not in found or any(map(signature, s.spans))]
-    return tuple(found)
+def _described(
+    commands: tuple[Command, ...], readme: Readme, reader: SymbolReader
+) -> dict[Command, tuple[Sentence, ...]]:
+    """What stands beside a command's examples and describes no function, or speaks of a command."""
+    if not commands:
+        return {}
+    said = [list(sentences(block)) if block.kind is not Kind.HEADING else [] for block in readme.blocks]
+    of_all = {
+        (index, place)
+        for index, block in enumerate(said)
+        for place, _ in dropwhile(lambda placed: not _speaks_of_a_command(placed[1].text), enumerate(block))
+    }
+    unclaimed, indexes = set(reader.unclaimed), {block: index for index, block in enumerate(readme.blocks)}
+    found = {}
+    for command in commands:
+        sections = {block.section for block in command.blocks}
+        near = {indexes[block] + offset for block in command.blocks for offset in (-1, 0, 1, 2)}
+        places = set(of_all)
+        for index in (i for i in near if 0 <= i < len(said) and readme.blocks[i].section in sections):
+            is_free = not any(map(signature, SPAN.findall(readme.blocks[index].text)))
+            places.update((index, place) for place, s in enumerate(said[index]) if is_free or s in unclaimed)
+        found[command] = tuple(said[index][place] for index, place in sorted(places))
+    taken = {sentence for described in found.values() for sentence in described}
+    for symbol in reader.symbols.all:
+        symbol.sentences = [s for s in symbol.sentences if s not in taken or any(map(signature, s.spans))]
+    return found
+
+
+def _speaks_of_a_command(text: str) -> bool:
+    return "command" in text.lower() or "`--" in text or bool(STDERR.search(text))
 
 
 def _paths(modules: list[str], layout: Layout) -> tuple[str, ...]:
     known = module_paths(filter(is_importable, layout.notes))
     source = "src/" if any(path.startswith("src/") for path in known.values()) else ""
-    parents = {
-        name.rsplit(".", depth)[0] for name in [*modules, *known] for depth in range(1, name.count(".") + 1)
-    }
+    ours = [name for name in [*modules, *known] if name.partition(".")[0] in layout.packages]
+    parents = {name.rsplit(".", depth)[0] for name in ours for depth in range(1, name.count(".") + 1)}
     packages = parents | {name for name in modules if "." not in name}
     for name in sorted({*modules, *parents}):
         stem = source + name.replace(".", "/")

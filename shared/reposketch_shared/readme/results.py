@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import islice
 
 from reposketch_shared.code.functions import parse
 from reposketch_shared.readme.example import RAISES
@@ -23,12 +24,19 @@ REMARK_OPENER = re.compile(
     r"|lists?|checks?|see|same|always|about|approx\w*|something|depends|varies|random|muestra|imprime)[ .,:]",
     re.IGNORECASE,
 )
+DESCRIPTION = re.compile(
+    r"(?:Contains|Generates|Creates|Displays|Describes|Includes|Produces)(?: \S+){3,}"
+    r"|[A-Z][a-z-]+(?: [a-z]+)+ (?:string|dictionary|object|instance)"
+)
+"""Says what the result is like, even after "Output:"."""
 FUNCTION_WORDS = re.compile(r"\b(?:the|a|an|of|is|are|as|by|if|when|per|with|from|for|your|its|each|all)\b")
 TRAILING_REMARK = re.compile(
-    r"\s+(?:#|<-+|←)\s.*|\s+\((?:[^()]*[a-z]{2} [^()]+|rounded|default|approx\.?|unchanged"
+    r"\s+(?:#|<-+|←)\s.*|\s+\((?:(?=[^()]*[a-z]{2} [^()])[^()]+|rounded|default|approx\.?|unchanged"
     r"|[\d.]+ [-+*/x×] .*)\)"
     r"|(?:,|;|:|\s+(?:--?|—|–))\s+[a-z]+ .+|\s+(?:because|since)\b.*"
 )
+MOST_GAPS = 100
+"""Between the parts of a value that a remark follows."""
 
 
 def expression(text: str) -> ast.expr | None:
@@ -73,24 +81,30 @@ def stated_result(comment: str) -> str | None:
     if shown := SHOWN_ERROR.fullmatch(text):
         return RAISES + shown[1]
     verb = VERB.match(text)
-    return _leading_value(text[verb.end() :] if verb else text) or (text if marker and text else None)
+    is_marked = marker and text and not DESCRIPTION.fullmatch(text)
+    return _leading_value(text[verb.end() :] if verb else text) or (text if is_marked else None)
 
 
-def printed_result(comment: str, script: str) -> str | None:
+def quoted_words(script: str) -> set[str]:
+    quoted = " ".join(text for _, text in re.findall(r"""(["'])(.*?)\1""", script))
+    return set(re.findall(r"\w+", quoted.lower()))
+
+
+def printed_result(comment: str, quoted: set[str]) -> str | None:
     """After `print`, any text is the result unless it reads like a sentence about the code."""
     if stated := stated_result(comment):
         return stated
-    if not comment or comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈")):
+    is_remark = comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈", "e.g."))
+    if not comment or is_remark or MARKER.match(comment) or DESCRIPTION.fullmatch(comment):
         return None
-    quoted = " ".join(text for _, text in re.findall(r"""(["'])(.*?)\1""", script)).lower()
     words = re.findall(r"[^\W\d_]+", comment.lower())
-    echoes_input = sum(word in re.findall(r"\w+", quoted) for word in words) * 2 > len(words)
+    echoes_input = sum(word in quoted for word in words) * 2 > len(words)
     is_sentence = re.fullmatch(r"[A-Za-z][a-z ,'()-]+\.?", comment) and FUNCTION_WORDS.search(comment)
     return comment if echoes_input or not (REMARK_OPENER.match(comment) or is_sentence) else None
 
 
 def _leading_value(text: str) -> str | None:
-    for end in range(min(len(text), 500)):
-        if TRAILING_REMARK.fullmatch(text, end) and is_value(text[:end]):
-            return text[:end]
+    for gap in islice(re.finditer(r"(?<!\s)[\s,;:]", text), MOST_GAPS):
+        if TRAILING_REMARK.fullmatch(text, gap.start()) and is_value(text[: gap.start()]):
+            return text[: gap.start()]
     return text if is_value(text) else None

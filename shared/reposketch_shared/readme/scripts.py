@@ -5,29 +5,43 @@ import builtins
 import doctest
 import io
 import re
+import textwrap
 import tokenize
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, takewhile
 
 from reposketch_shared.code.functions import Function, FunctionNode, parse, parses
 from reposketch_shared.code.names import bound_by, variables_in
-from reposketch_shared.readme.blocks import Block
+from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
-from reposketch_shared.readme.results import MARKER, printed_result, stated_result
+from reposketch_shared.readme.results import MARKER, printed_result, quoted_words, stated_result
 
-PYTHON_LANGUAGES = {"", "python", "python3", "py", "pycon", "ipython", "doctest"}
+DOCSTRING_END = re.compile(r"""(?m)^[ \t]*(?:"{3}|'{3})$""")
 PLAIN_DECORATORS = re.compile(r"property|\w+method|overload|\w+\.setter")
 # The last line of a traceback whose other lines are left out.
 QUALIFIED_ERROR = re.compile(r"(?:\w+\.)+[A-Z]\w*[a-z]\w*: .+")
 
 
 def python_steps(block: Block) -> list[Example]:
-    if re.search(r"^\s*>>> ", block.text, re.MULTILINE):
-        return list(_session_steps(block))
-    if block.language in PYTHON_LANGUAGES and parses(block.text):
-        return _script_steps(block)
-    return []
+    """A script's docstrings may hold sessions of their own."""
+    code = textwrap.dedent(block.text)
+    is_script = block.language in PYTHON_LANGUAGES and parses(code)
+    script = _script_steps(code, block) if is_script else []
+    return [*script, *_session_steps(block)]
+
+
+def session_parts(text: str) -> Iterator[doctest.Example]:
+    """Read one by one, since doctest gives up on a whole session for one stray indent."""
+    line = 0
+    for passage in re.split(r"(?m)^(?=[ \t]*>>> )", text):
+        if passage.lstrip().startswith(">>> "):
+            with suppress(ValueError):
+                for part in doctest.DocTestParser().get_examples(DOCSTRING_END.split(passage, maxsplit=1)[0]):
+                    part.lineno += line
+                    yield part
+        line += passage.count("\n")
 
 
 def with_output(steps: list[Example], output: str) -> list[Example]:
@@ -64,13 +78,9 @@ def free_names(source: str) -> set[str]:
 
 
 def _session_steps(block: Block) -> Iterator[Example]:
-    try:
-        parts = doctest.DocTestParser().get_examples(block.text)
-    except ValueError:
-        return
-    for part in parts:
+    for part in session_parts(block.text):
         source = part.source.rstrip()
-        if not parses(source) or part.options.get(doctest.SKIP):
+        if not parses(source) or not parse(source).body or part.options.get(doctest.SKIP):
             continue
         shown = re.sub(r"(?m)^<BLANKLINE>$|^#.*\n|^>>>\s*$", "", part.want).rstrip()
         if part.exc_msg or shown.startswith("Traceback ("):
@@ -81,23 +91,24 @@ def _session_steps(block: Block) -> Iterator[Example]:
             stated = stated_result(shown)
             expected = stated if stated and (stated.startswith(RAISES) or "#" in shown) else shown
         else:
-            expected = _result_beside(parse(source).body[-1], _comments(source), source)
+            expected = _result_beside(parse(source).body[-1], _comments(source), quoted_words(source))
         yield Example(ExampleKind.PYTHON, source, expected, block.id, block.line + part.lineno)
 
 
-def _script_steps(block: Block) -> list[Example]:
-    lines, comments = block.text.split("\n"), _comments(block.text)
+def _script_steps(code: str, block: Block) -> list[Example]:
+    lines, comments = code.split("\n"), _comments(code)
+    quoted = quoted_words(code)
     steps: list[Example] = []
-    for statement in parse(block.text).body:
+    for statement in parse(code).body:
         if _is_listing(statement):
             continue
-        source = ast.get_source_segment(block.text, statement) or ""
+        source = _source_of(statement, lines)
         decorators = getattr(statement, "decorator_list", [])
         first_line = min(node.lineno for node in [statement, *decorators])
         source = "\n".join([*lines[first_line - 1 : statement.lineno - 1], source])
         step = Example(ExampleKind.PYTHON, source, None, block.id, block.line + first_line - 1)
-        beside = _result_beside(statement, comments, block.text)
-        below = _result_below(statement, comments, lines)
+        beside = _result_beside(statement, comments, quoted)
+        below = _result_below(statement, comments, lines, quoted)
         if beside is None and below and "\n" in below:
             steps = with_output([*steps, step], below)
         else:
@@ -105,6 +116,13 @@ def _script_steps(block: Block) -> list[Example]:
         if isinstance(statement, ast.FunctionDef) and re.match(r"def test\w*\(\)", source):
             steps.append(replace(step, source=f"{statement.name}()"))
     return steps
+
+
+def _source_of(statement: ast.stmt, lines: list[str]) -> str:
+    """As `ast.get_source_segment`, which splits the whole script again for each statement."""
+    own = [line.encode() for line in lines[statement.lineno - 1 : statement.end_lineno]]
+    own[-1] = own[-1][: statement.end_col_offset]
+    return b"\n".join(own)[statement.col_offset :].decode()
 
 
 def _is_listing(statement: ast.stmt) -> bool:
@@ -122,12 +140,12 @@ def _is_listing(statement: ast.stmt) -> bool:
     return False
 
 
-def _result_beside(statement: ast.stmt, comments: dict[int, str], script: str) -> str | None:
+def _result_beside(statement: ast.stmt, comments: dict[int, str], quoted: set[str]) -> str | None:
     comment = comments.get(statement.end_lineno or 0, "")
     stated = stated_result(comment)
     match statement:
         case ast.Expr(value) if _prints(ast.unparse(value)):
-            return printed_result(comment, script)
+            return printed_result(comment, quoted)
         case ast.Expr() | ast.Assign(targets=[ast.Name()], value=ast.Call() | ast.Await()):
             return stated
         case ast.Assign() | ast.AugAssign() | ast.Delete() if stated and stated.startswith(RAISES):
@@ -135,23 +153,24 @@ def _result_beside(statement: ast.stmt, comments: dict[int, str], script: str) -
     return None
 
 
-def _result_below(statement: ast.stmt, comments: dict[int, str], lines: list[str]) -> str | None:
+def _result_below(
+    statement: ast.stmt, comments: dict[int, str], lines: list[str], quoted: set[str]
+) -> str | None:
     start = (statement.end_lineno or 0) + 1
-    padded = [*lines, "", ""]
-    if not padded[start - 1].strip() and re.fullmatch(
+    if not "".join(lines[start - 1 : start]).strip() and re.fullmatch(
         r"(?i)(expected )?output:", comments.get(start + 1, "")
     ):
         start += 1
-    numbers = list(takewhile(lambda n: n in comments and padded[n - 1].startswith("#"), count(start)))
+    numbers = list(takewhile(lambda n: n in comments and lines[n - 1].startswith("#"), count(start)))
     prints = _prints(ast.unparse(statement)) and not isinstance(statement, FunctionNode | ast.ClassDef)
     if not numbers or not (prints or isinstance(statement, ast.Expr)):
         return None
-    texts = [re.sub(r"^# ?", "", padded[number - 1]).rstrip() for number in numbers]
+    texts = [re.sub(r"^# ?", "", lines[number - 1]).rstrip() for number in numbers]
     if MARKER.fullmatch(texts[0]):
         return "\n".join(texts[1:]) or None
     # Comments directly above the next statement are more likely to be about that one.
-    introduces_next = bool(padded[numbers[-1]].strip())
-    if prints and not introduces_next and (first := printed_result(texts[0], "\n".join(lines))):
+    introduces_next = bool("".join(lines[numbers[-1] : numbers[-1] + 1]).strip())
+    if prints and not introduces_next and (first := printed_result(texts[0], quoted)):
         return "\n".join([first, *texts[1:]])
     return stated_result(" ".join(texts)) if not introduces_next else stated_result(texts[0])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from reposketch_shared.code.functions import parse, parses
-from reposketch_shared.readme.blocks import Block, Kind
+from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
 
 SPAN = re.compile(r"`([^`]+)`")
 CALL = re.compile(
@@ -17,7 +17,7 @@ CALL = re.compile(
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 PLAIN_TYPE = re.compile(r"(?:\b(?:int|float|str|bool|bytes|list|dict|set|tuple|None)\b|[\[\], |])+")
 VERB_HEADING = re.compile(r"(?i)returns|raises|gives|throws|takes")
-PYTHON_LANGUAGES = {"python", "py", "python3", "pycon", ""}
+HEADING_FRAME = re.compile(r"^\d+(?:\.\d+)*[.)]? |(?<=\))(?: [-–—]|:) [^()]*$")
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,11 @@ def signature(span: str) -> Signature | None:
     return Signature(call["name"], parameters, returns, bool(call["waits"]))
 
 
+def heading_name(heading: str) -> str:
+    """`total(items)` of "2.1 total(items) - The sum"."""
+    return HEADING_FRAME.sub("", heading)
+
+
 def sentences(block: Block, headings: Sequence[str] = ()) -> Iterator[Sentence]:
     """`headings` are those of the table that the block is a row of."""
     for passage in _passages(block, headings):
@@ -70,8 +75,8 @@ def _passages(block: Block, headings: Sequence[str]) -> list[str]:
             return list(_described_in_code(block.text)) if block.language in PYTHON_LANGUAGES else []
         case Kind.ROW:
             return _cells(block.text, headings)
-        case Kind.HEADING if "`" not in block.text and signature(block.text):
-            return [f"`{block.text}`"]
+        case Kind.HEADING if "`" not in block.text and signature(name := heading_name(block.text)):
+            return [f"`{name}`"]
         case Kind.TABLE_HEAD:
             return []
     return [block.text]

@@ -1,15 +1,14 @@
 """What a README's Python examples show about the project's names."""
 
 import ast
-import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import Import, imports_in
-from reposketch_shared.readme.blocks import Block, Kind
-from reposketch_shared.readme.sentences import PYTHON_LANGUAGES
+from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
+from reposketch_shared.readme.scripts import session_parts
 
 
 @dataclass
@@ -21,16 +20,18 @@ class Usage:
     """Read or set without a call, as `Cart.lines`."""
     instances: dict[str, str] = field(default_factory=dict)
     """The class of each variable."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """What each name from `import ... as name` stands for."""
 
 
 def find_usage(blocks: Iterable[Block]) -> Usage:
     usage = Usage()
     for block in blocks:
         if block.kind is Kind.CODE and block.language in PYTHON_LANGUAGES:
-            prompted = re.findall(r"^\s*(?:>>>|\.\.\.) (.*)", block.text, re.MULTILINE)
-            code = "\n".join(prompted) if ">>>" in block.text else textwrap.dedent(block.text)
-            if parses(code):
-                _read(parse(code), usage)
+            code = textwrap.dedent(block.text)
+            for source in [code] if parses(code) else (part.source for part in session_parts(code)):
+                if parses(source):
+                    _read(parse(source), usage)
     return usage
 
 
@@ -40,6 +41,8 @@ def _read(tree: ast.Module, usage: Usage) -> None:
     called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         match node:
+            case ast.alias(name, str(alias)):
+                usage.aliases[alias] = name
             case ast.Assign([ast.Name(variable)], ast.Call(maker)) | ast.withitem(
                 ast.Call(maker), ast.Name(variable)
             ) if (name := ast.unparse(maker).rpartition(".")[2])[:1].isupper():
@@ -56,4 +59,5 @@ def _dotted(node: ast.expr, usage: Usage) -> str:
             return f"{usage.instances[variable]}.{attribute}"
         case ast.Attribute(ast.Call(ast.Name(maker)), attribute) if maker[0].isupper():
             return f"{maker}.{attribute}"
-    return ast.unparse(node)
+    root, dot, rest = ast.unparse(node).partition(".")
+    return usage.aliases.get(root, root) + dot + rest

@@ -54,7 +54,7 @@ class Viewer:
         await project.load()
         view.has_sketch = project.sketch is not None
         view.proposals = list(map(_proposal, await waiting(project)))
-        requirements = requirements_of(project.files[project.readme_path])
+        requirements = requirements_of(project.files[project.readme_path], project.readme_path)
         found, checks = await status(project, requirements), remembered_checks(project)
         project.summaries.save()
         view.files = _files(project, requirements, found, _runners(requirements, checks))

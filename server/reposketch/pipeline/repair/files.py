@@ -18,7 +18,6 @@ from reposketch_shared.code.merging import sketch_changes
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders, with_placeholders
 from reposketch_shared.conversation import Task
-from reposketch_shared.paths import refusal
 from reposketch_shared.prompts import instructions
 from reposketch_shared.prompts.sections import Rank, Section, code_section, paragraph
 from reposketch_shared.replies import named_files, python_blocks
@@ -69,9 +68,7 @@ class FileRepair:
         return patch
 
     def _may_add(self, path: str) -> bool:
-        project = self._job.project
-        is_known = project.exists(path) or path in project.lock.files
-        return is_python(path) and not (is_known or refusal(path) or project.workspace.refusal(path))
+        return is_python(path) and self._job.project.may_create(path)
 
     def _taking(self, path: str, text: str) -> Patch:
         """Definition by definition, so that what the reply leaves out or leaves alone stays as it is."""

@@ -18,7 +18,6 @@ from reposketch.verify.report import Problem
 from reposketch.verify.snapshot import is_test_code
 from reposketch_shared.code.functions import FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
-from reposketch_shared.paths import refusal
 from reposketch_shared.repair.doubts import LIKELY
 
 SEVERAL_FILES = FunctionId("", "")
@@ -165,7 +164,7 @@ class Repairer:
     def _may_write(self, path: str) -> bool:
         project = self._job.project
         if not project.exists(path):
-            return not (path in project.lock.files or refusal(path) or project.workspace.refusal(path))
+            return project.may_create(path)
         if path not in project.files or path == project.readme_path or path in self._job.frozen:
             return False
         if is_test_code(path) and path != MODEL_TESTS:

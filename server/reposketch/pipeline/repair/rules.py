@@ -121,5 +121,4 @@ def _is_code(files: Files, path: str) -> bool:
 
 
 def _may_write(job: Job, path: str) -> bool:
-    was_deleted = path in job.project.lock.files and not job.project.exists(path)
-    return not (was_deleted or refusal(path) or job.project.workspace.refusal(path))
+    return not refusal(path) if job.project.exists(path) else job.project.may_create(path)

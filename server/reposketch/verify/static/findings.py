@@ -11,6 +11,7 @@ from reposketch.verify.static.hard_coded import hard_coded_answers
 from reposketch.verify.static.names import unresolved_names
 from reposketch.verify.static.resources import missing_resources
 from reposketch.verify.static.templates import missing_templates
+from reposketch_shared.code.functions import parse
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import Example
@@ -35,7 +36,9 @@ def _syntax_errors(snapshot: Snapshot) -> Iterator[Finding]:
         # Compiling also finds what parses but cannot run, such as `break` outside a loop.
         try:
             with warnings.catch_warnings(action="ignore"):
-                compile(snapshot.files[path].removeprefix("\ufeff"), path, "exec", dont_inherit=True)
+                source = snapshot.files[path].removeprefix("\ufeff")
+                parse(source)  # It holds the limit on nesting.
+                compile(source, path, "exec", dont_inherit=True)
         except SyntaxError as error:
             yield Finding(Problem.SYNTAX, path, error.lineno or 1, error.msg)
         except (ValueError, RecursionError, MemoryError) as error:
