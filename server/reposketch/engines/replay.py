@@ -1,9 +1,11 @@
 """A stand-in for tests and benchmarks only: it answers every request from an existing repository.
 
-Like an engine, it holds to its window and to the cap on a reply.
+Like an engine, it holds to its window and to the cap on a reply. Its cache is one slot of llama.cpp's, which
+holds only the last prompt with its reply.
 """
 
 import ast
+import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -35,19 +37,19 @@ class ReplayModel:
         self.name = f"{PREFIX}{repository if isinstance(repository, Path) else 'memory'}"
         self.abilities = Abilities(context_tokens or CONTEXT_TOKENS, concurrency=concurrency or 1)
         self._files = _text_files(repository) if isinstance(repository, Path) else dict(repository)
-        self._last_prompt = ""
+        self._slot = ""
 
     async def count_tokens(self, text: str) -> int:
         return len(text) // CHARACTERS_PER_TOKEN
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
-        prompt = _prompt(request)
+        prompt = as_read(request)
         room = self.abilities.context_tokens - await self.count_tokens(prompt)
         if room <= 0:
             raise ModelUnusable("The prompt is longer than the replay model's window.")
         whole = self.answer(request)
         text = whole[: min(room, request.max_tokens) * CHARACTERS_PER_TOKEN]
-        cached, self._last_prompt = _shared_start(prompt, self._last_prompt), prompt
+        cached, self._slot = shared_start(prompt, self._slot), prompt + text
         counts = [await self.count_tokens(part) for part in (prompt, cached, text)]
         if listener:
             listener(text)
@@ -57,7 +59,7 @@ class ReplayModel:
         text = self._files.get(request.path, "")
         match request.task:
             case Task.TREE:
-                draw = format_nested if NESTED in _prompt(request) else format_tree
+                draw = format_nested if NESTED in as_read(request) else format_tree
                 return fenced(draw({path: project_imports(self._files, path) for path in self._files}))
             case Task.REPOSITORY:
                 return "\n\n".join(f"{path}\n{fenced(text)}" for path, text in self._files.items())
@@ -69,18 +71,18 @@ class ReplayModel:
                 return fenced(text)
 
 
-def _prompt(request: Request) -> str:
-    return "".join(message.content for message in request.messages) + request.prefix
+def as_read(request: Request) -> str:
+    """With a mark where a chat template ends each message, since no cache reaches past a difference there."""
+    return "".join(f"{message.content}\n\f" for message in request.messages) + request.prefix
 
 
-def _shared_start(text: str, other: str) -> str:
-    differences = (index for index, (a, b) in enumerate(zip(text, other, strict=False)) if a != b)
-    return text[: next(differences, len(other))]
+def shared_start(text: str, other: str) -> str:
+    return os.path.commonprefix([text, other])  # noqa: RUF071 (these are no paths)
 
 
 def _needs_a_selection(source: str, request: Request) -> bool:
     is_long = len(fenced(source)) > request.max_tokens * CHARACTERS_PER_TOKEN
-    return parses(source) and (is_long or GO_ON in _prompt(request))
+    return parses(source) and (is_long or GO_ON in as_read(request))
 
 
 def _only(source: str, names: Collection[str]) -> str:
@@ -97,7 +99,7 @@ def _only(source: str, names: Collection[str]) -> str:
 
 def _rest(code: str, request: Request) -> str:
     """What follows the lines that a request for the next part quotes."""
-    _, is_continued, quote = _prompt(request).partition(GO_ON)
+    _, is_continued, quote = as_read(request).partition(GO_ON)
     return code.partition(fenced_texts(quote)[0])[2] if is_continued else code
 
 
