@@ -17,6 +17,11 @@ from reposketch_training.datasets.samples import Sample
 from reposketch_training.functions.formats import SOLVE
 
 ONE_FENCE = re.compile(r"\s*(?P<fence>`{3,})(?P<language>\w*)\n(?P<code>.*?)\n?(?P=fence)\s*", re.DOTALL)
+# A line of one of these may well parse as Python.
+OTHER_LANGUAGE = re.compile(
+    r"\b(?:(?i:javascript|typescript|java|php|ruby|html|css|\w*sql|bash|kotlin|scala|perl)\b"
+    r"|C\+\+|C#|(?:in|an?) (?:C|R|Go)\b)"
+)
 INTENT_COLUMNS = (
     "intent",
     "instruction",
@@ -176,7 +181,8 @@ class HumanEval(Layout):
         if self.assertion:
             lines = self.prompt.strip().strip('"').strip().splitlines()
             intent = "\n".join(line for line in lines if not line.startswith("assert "))
-            return Pair(id=self.task_id, intent=intent, code=self.canonical_solution, tests=self.assertion)
+            pair = Pair(id=self.task_id, intent=intent, code=self.canonical_solution, tests=self.assertion)
+            return pair.model_copy(update={"origin": self.task_id.lower()})
         tests = self.test and f"{self.test}\ncheck({self.entry_point})\n"
         code = self.prompt + self.canonical_solution
         return Pair(id=self.task_id, intent=self.prompt, code=code, tests=tests)
@@ -209,4 +215,5 @@ def _from_reply(intent: str, reply: str) -> Pair:
     if block and block["fence"] not in block["code"]:
         language = block["language"].lower() or ("python" if parses(block["code"]) else "")
         return Pair(intent=intent, code=block["code"], language={"py": "python"}.get(language, language))
-    return Pair(intent=intent, code=reply, language="python" if parses(reply) else "prose")
+    is_other = OTHER_LANGUAGE.search(intent) and "python" not in intent.lower()
+    return Pair(intent=intent, code=reply, language="python" if parses(reply) and not is_other else "unknown")

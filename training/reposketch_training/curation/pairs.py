@@ -16,7 +16,7 @@ TEXT_MARK = "<<code as a string>>"
 
 class Note(BaseModel, frozen=True):
     step: str
-    action: Literal["changed", "dropped", "left"]
+    action: Literal["changed", "dropped", "left", "warned"]
     """A pair is left when a change was wanted, but could not be made or was rejected."""
     reason: str
     """One of a few fixed phrases, so that they can be counted."""
@@ -43,6 +43,7 @@ class Pair(BaseModel, frozen=True):
     sketch: Sample | None = None
     """A row from `reposketch dataset`, whose last question and reply are the intent and the code."""
     language: str = "python"
+    """That of the reply's code block; "unknown" for a reply that is neither one block nor Python."""
     scores: dict[str, float] = {}
     written_by: dict[str, str] = {}
     """For each field that a model wrote, the model's name."""
@@ -67,6 +68,9 @@ class Pair(BaseModel, frozen=True):
     def left(self, step: str, reason: str, detail: str = "") -> Self:
         return self._noted(Note(step=step, action="left", reason=reason, detail=detail))
 
+    def warned(self, step: str, reason: str, detail: str = "") -> Self:
+        return self._noted(Note(step=step, action="warned", reason=reason, detail=detail))
+
     def scored(self, name: str, score: float) -> Self:
         return self.model_copy(update={"scores": self.scores | {name: round(score, 2)}})
 
@@ -77,7 +81,7 @@ class Pair(BaseModel, frozen=True):
 
     def sample(self) -> Sample:
         question = "\n\n".join(filter(None, [self.intent, self.hint]))
-        reply = self.code if self.language == "prose" else fenced(self.code.rstrip(), self.language)
+        reply = self.code if self.language == "unknown" else fenced(self.code.rstrip(), self.language)
         if self.sketch and not any(note.action == "changed" for note in self.notes):
             return self.sketch
         turn = (Message("user", question), Message("assistant", reply))

@@ -84,4 +84,5 @@ def _pairs(file: Path, columns: Columns, split: Split) -> Iterator[Pair | Malfor
             continue
         if is_mbpp:
             split = next(name for name, ids in MBPP_SPLITS.items() if int(pair.id) in ids)
+            pair = pair.model_copy(update={"origin": f"mbpp/{pair.id}"})
         yield pair.model_copy(update={"place": pair.place or row.place, "split": split})

@@ -96,7 +96,7 @@ def _json(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
 def _array(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
     """A record at a time. After a syntax error there is no telling where the next one starts."""
     text, decoder, line = stream.read(MOST_CHARACTERS), json.JSONDecoder(), 1
-    counted, position = 0, text.index("[") + 1
+    number, earlier, counted, position = 0, 0, 0, text.index("[") + 1
     while True:
         position = gap.end() if (gap := BETWEEN_RECORDS.match(text, position)) else position
         line, counted = line + text.count("\n", counted, position), position
@@ -113,7 +113,9 @@ def _array(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
                 raise BadInput(
                     f"{name}, line {line}: this is not JSON ({cause}). Correct that line."
                 ) from None
-            yield _row(f"{name}, line {line}", record)
+            number += 1
+            yield _row(f"{name}, line {line}" + (f" (record {number})" if line == earlier else ""), record)
+            earlier = line
 
 
 def _table(stream: IO[str], name: str, is_header: IsHeader) -> Iterator[Row | Malformed]:

@@ -1,12 +1,12 @@
 """The model and the sandbox that steps share. Each is started when it is first needed."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from uuid import uuid4
 
 from pydantic import TypeAdapter
 
@@ -75,6 +75,18 @@ class Workshop:
             self._verdicts |= zip(new, found, strict=True)
         return [self._verdicts.get(key, "") for key in keys]
 
+    def checked(self, step: str, changes: Sequence[tuple[Pair, Pair]]) -> list[tuple[Pair, str]]:
+        """For each pair before and after a change: the one after, and how the change breaks its tests."""
+        now = self.failures([after for _, after in changes])
+        failing = [before for (before, _), failure in zip(changes, now, strict=True) if failure]
+        earlier = iter(self.failures(failing))
+        return [
+            (after.warned(step, "the tests did not pass before the change either", failure), "")
+            if failure and next(earlier)
+            else (after, failure)
+            for (_, after), failure in zip(changes, now, strict=True)
+        ]
+
     async def _ask(self, request: Request, turns: asyncio.Semaphore) -> Reply:
         file = self._replies and self._replies / f"{digest(self.model.name, repr(request))}.json"
         if file and file.is_file():
@@ -86,7 +98,7 @@ class Workshop:
             return Reply("", complete=False, usage=Usage())
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
-            unfinished = file.with_suffix(f".{id(reply)}")
+            unfinished = file.with_suffix(f".{uuid4().hex}")  # Another worker may have the same request.
             unfinished.write_bytes(REPLY.dump_json(reply))
             unfinished.replace(file)
         return reply
@@ -95,7 +107,13 @@ class Workshop:
 def _trial(pair: Pair) -> tuple[Problem, str]:
     if TEXT_MARK in pair.tests:
         return Problem(pair.id, "", "", tests=pair.tests.replace(TEXT_MARK, repr(pair.code))), ""
-    if mark := re.search(rf"^([ \t]*).*{CODE_MARK}", pair.tests, re.MULTILINE):
-        indented = pair.code.strip().replace("\n", f"\n{mark[1]}")
-        return Problem(pair.id, "", "", tests=pair.tests.replace(CODE_MARK, indented)), ""
+    if CODE_MARK in pair.tests:
+        return Problem(pair.id, "", "", tests=at_mark(pair.tests, pair.code)), ""
     return Problem(pair.id, "", "", tests=pair.tests), pair.code
+
+
+def at_mark(tests: str, code: str) -> str:
+    """The tests with the code in the place of their mark, at its depth."""
+    line = tests.partition(CODE_MARK)[0].rpartition("\n")[2]
+    indent = line.removesuffix(line.lstrip())
+    return tests.replace(CODE_MARK, code.strip().replace("\n", f"\n{indent}"))

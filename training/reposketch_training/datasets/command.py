@@ -12,8 +12,16 @@ from reposketch.cli.options import AsJson
 from reposketch.cli.reporting import ANY_ORDER, reporting
 from reposketch_shared.errors import BadInput
 from reposketch_training.extras import needs_extra
+from reposketch_training.reports.runs import TO_RESUME
 
 DEFAULT_LICENCES = ("permissive", "unstated")
+
+Jobs = Annotated[
+    int | None, Option(min=1, metavar="N", help="Workers at once. [default: 1, or all that a cluster gives]")
+]
+Executor = Annotated[
+    Path | None, Option(metavar="FILE", help="YAML settings for running on Slurm or Ray, through datatrove.")
+]
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
@@ -60,11 +68,12 @@ def dataset(
         float, Option(min=0, max=1, metavar="SHARE", help="Of the repositories, to hold out.")
     ] = 0.1,
     seed: Annotated[int, Option(metavar="N", help="For the split.")] = 0,
-    jobs: Annotated[int, Option(min=1, metavar="N", help="Repositories at once.")] = 1,
+    jobs: Jobs = None,
+    executor: Executor = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn repositories into training data. None of their code is run."""
-    with reporting(as_json, "Interrupted: nothing was written."), needs_extra("train"):
+    """Turn repositories into training data. None of their code is run. An interrupted run resumes."""
+    with reporting(as_json, TO_RESUME), needs_extra("train"):
         from reposketch.pipeline.options import Profile
         from reposketch_training.datasets.card import overview
         from reposketch_training.datasets.extraction import Settings
@@ -73,6 +82,7 @@ def dataset(
         from reposketch_training.datasets.output import Splitter
         from reposketch_training.datasets.sources import find_sources
         from reposketch_training.reports.tables import print_table
+        from reposketch_training.shards import read_cluster
 
         found = find_sources(sources)
         settings = Settings(
@@ -84,7 +94,9 @@ def dataset(
             created_before.date() if created_before else None,
             benchmark_prints(exclude or ()),
         )
-        summary = make_dataset(found, settings, Splitter(validation_share, seed), out, jobs)
+        summary = make_dataset(
+            found, settings, Splitter(validation_share, seed), out, read_cluster(executor, jobs)
+        )
         if not summary.repositories:
             reasons = summary.dropped.get("repository") or summary.dropped.get("sample") or {"no source": 0}
             causes = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())

@@ -75,7 +75,7 @@ async def _extract(source: Source, settings: Settings) -> Extraction:
         )
     recorder = Recorder(Abilities(settings.context_tokens), token_counter(settings.tokenizer))
     try:
-        teacher = await teach(source.name, repository.readme, selection.files, settings.profile, recorder)
+        teacher = await teach(source.name, repository, selection.files, settings.profile, recorder)
     except RepoSketchError as error:
         raise Unusable("refused by the pipeline", str(error)) from None
     dropped = [*selection.dropped, *teacher.dropped]
@@ -89,6 +89,8 @@ def _check_readme(repository: Repository, settings: Settings) -> None:
     if line := secret_line(repository.readme):
         raise Unusable("secret in the README", f"line {line}")
     try:
-        parse_readme(repository.readme, keep_minor=settings.profile is not Profile.PAPER)
+        parse_readme(
+            repository.readme, repository.readme_path, keep_minor=settings.profile is not Profile.PAPER
+        )
     except BadInput:
         raise Unusable("README with no text to build from") from None

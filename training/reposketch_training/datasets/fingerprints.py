@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import RootModel
 
+from reposketch.project.project import README_NAMES
 from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.modules import is_python
@@ -15,7 +16,7 @@ from reposketch_shared.code.units import digest
 from reposketch_shared.errors import BadInput
 from reposketch_training.datasets.json_lines import read_rows
 from reposketch_training.datasets.repository import text_of
-from reposketch_training.datasets.sources import READMES, repositories_in
+from reposketch_training.datasets.sources import repositories_in
 
 SHORTEST_BODY = 100
 """Characters. Shorter bodies are written alike by chance."""
@@ -61,7 +62,7 @@ def benchmark_prints(paths: Iterable[Path]) -> Prints:
 async def _repository_prints(workspace: DiskWorkspace) -> set[str]:
     prints: set[str] = set()
     for path in await workspace.paths():
-        if (is_python(path) or path.lower() in READMES) and (text := await text_of(workspace, path)):
+        if (is_python(path) or path.lower() in README_NAMES) and (text := await text_of(workspace, path)):
             prints |= code_prints(text) if is_python(path) else {readme_print(text)}
     return prints
 

@@ -22,17 +22,20 @@ from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.tree import format_tree
 from reposketch_training.datasets.answers import tree_of
+from reposketch_training.datasets.repository import Repository
 from reposketch_training.datasets.teacher import Recorder, Teacher
 
 
 async def teach(
-    name: str, readme: str, files: dict[str, str], profile: Profile, recorder: Recorder
+    name: str, repository: Repository, files: dict[str, str], profile: Profile, recorder: Recorder
 ) -> Teacher:
     options = Options(profile=profile, run=False, max_requests=sys.maxsize)
     teacher = Teacher(name, files, recorder, options)
     with TemporaryDirectory() as empty:
         project = Project(DraftWorkspace(DiskWorkspace(Path(empty))))
-        await project.workspace.apply("README.md", readme, None)
+        await project.workspace.apply(
+            f"README{Path(repository.readme_path).suffix.lower()}", repository.readme, None
+        )
         await project.load()
         async with open_job(project, options, teacher.open_model, lambda event: None) as opened:
             job = replace(opened, asker=teacher)

@@ -1,49 +1,47 @@
 """From sources to a data set: extraction in any number of processes, then duplicates, then the files."""
 
-import signal
-from collections.abc import Iterator, Sequence
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+import json
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
-from tqdm import tqdm
+from pydantic import TypeAdapter
 
-from reposketch_shared.errors import RepoSketchError
 from reposketch_training.datasets.duplicates import without_duplicates
 from reposketch_training.datasets.extraction import Extraction, Settings, extract
 from reposketch_training.datasets.licences import check_wanted
-from reposketch_training.datasets.output import Splitter, write_dataset
+from reposketch_training.datasets.output import Splitter, check_is_free, write_dataset
 from reposketch_training.datasets.sources import Source
 from reposketch_training.datasets.summary import Summary
 from reposketch_training.datasets.tokens import token_counter
+from reposketch_training.shards import Cluster, Shards, unfinished
+
+EXTRACTION = TypeAdapter(Extraction)
 
 
 def make_dataset(
-    sources: Sequence[Source], settings: Settings, splitter: Splitter, out: Path, jobs: int = 1
+    sources: Sequence[Source], settings: Settings, splitter: Splitter, out: Path, cluster: Cluster
 ) -> Summary:
     check_wanted(settings.licences)
     token_counter(settings.tokenizer)
+    check_is_free(out)
     summary = Summary(settings=_described(settings, splitter))
-    extractions = tqdm(
-        _extracted(sources, settings, jobs), total=len(sources), unit="repository", disable=None
-    )
-    write_dataset(without_duplicates(extractions), out, splitter, summary)
+    key = repr((replace(settings, benchmarks=frozenset()), sorted(settings.benchmarks)))
+    with unfinished(out) as folder:
+        shards = Shards(
+            folder / "repositories", key, (json.dumps(s.model_dump(mode="json")) for s in sources)
+        )
+        results = shards.mapped(partial(_extracted, settings), cluster, "repository")
+        extractions = (EXTRACTION.validate_python(json.loads(result)) for result in results)
+        write_dataset(without_duplicates(extractions), folder, out, splitter, summary)
     return summary
 
 
-def _extracted(sources: Sequence[Source], settings: Settings, jobs: int) -> Iterator[Extraction]:
-    """In the order of the sources, so that the result is the same for any number of jobs."""
-    work = partial(extract, settings=settings)
-    if jobs == 1:
-        yield from map(work, sources)
-        return
-    ends_quietly = (signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the parent to report.
-    try:
-        with ProcessPoolExecutor(jobs, get_context("spawn"), signal.signal, ends_quietly) as pool:
-            yield from pool.map(work, sources)
-    except BrokenProcessPool:
-        raise RepoSketchError("A worker was killed, perhaps for lack of memory: lower --jobs.") from None
+def _extracted(settings: Settings, source: str) -> str:
+    """Python's own JSON, unlike pydantic's, takes the name of a file that is not UTF-8."""
+    extraction = extract(Source.model_validate(json.loads(source)), settings)
+    return json.dumps(EXTRACTION.dump_python(extraction), default=sorted)
 
 
 def _described(settings: Settings, splitter: Splitter) -> dict[str, str]:

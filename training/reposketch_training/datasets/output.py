@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from reposketch_shared.errors import BadInput
 from reposketch_training.datasets.card import TITLE, data_card
 from reposketch_training.datasets.extraction import Extraction
 from reposketch_training.datasets.samples import TRAIN, VALIDATION, Sample
 from reposketch_training.datasets.summary import Summary
+from reposketch_training.shards import publish
 
 CHAT = {split: f"{split}.jsonl" for split in (TRAIN, VALIDATION)}
 ALPACA = {split: f"llama-factory/{name}" for split, name in CHAT.items()}
@@ -35,18 +35,16 @@ class Splitter:
         return VALIDATION if draw < self.validation_share else TRAIN
 
 
-def write_dataset(extractions: Iterable[Extraction], out: Path, splitter: Splitter, summary: Summary) -> None:
-    """Fills in `summary`. Nothing is written if there is no sample."""
-    _check_is_free(out)
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".unfinished-", dir=out) as unfinished:
-        _write(extractions, Path(unfinished), splitter, summary)
-        for name in FILES if summary.repositories else ():
-            (out / name).parent.mkdir(exist_ok=True)
-            Path(unfinished, name).replace(out / name)
+def write_dataset(
+    extractions: Iterable[Extraction], scratch: Path, out: Path, splitter: Splitter, summary: Summary
+) -> None:
+    """Fills in `summary`. Nothing reaches `out` if there is no sample."""
+    _write(extractions, scratch, splitter, summary)
+    if summary.repositories:
+        publish(FILES, scratch, out)
 
 
-def _check_is_free(out: Path) -> None:
+def check_is_free(out: Path) -> None:
     is_earlier_set = (out / CARD).is_file() and (out / CARD).read_bytes().startswith(TITLE.encode())
     if not is_earlier_set and (taken := [name for name in FILES if (out / name).exists()]):
         raise BadInput(f"{out} already holds a {taken[0]} that is not a data set's: pass another --out.")

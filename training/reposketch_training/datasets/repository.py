@@ -9,11 +9,12 @@ from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from reposketch.project.project import README_NAMES
 from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.errors import BadInput
 from reposketch_training.datasets.licences import LICENCE_FILE, licence_of_distribution, licence_of_files
 from reposketch_training.datasets.samples import Unusable
-from reposketch_training.datasets.sources import DISTRIBUTION, GIT_URL, READMES, Source
+from reposketch_training.datasets.sources import DISTRIBUTION, GIT_URL, Source
 
 CLONE_SECONDS = 600
 CLONE = (
@@ -26,6 +27,7 @@ CLONE_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"}
 @dataclass(frozen=True)
 class Repository:
     readme: str
+    readme_path: str
     licence: str
     paths: list[str]
     workspace: DiskWorkspace
@@ -58,14 +60,14 @@ async def _in_folder(folder: Path) -> Repository:
         paths = await workspace.paths()
     except BadInput:
         raise Unusable("too many files") from None
-    readme = next((path for name in READMES for path in paths if path.lower() == name), None)
+    readme = next((path for name in README_NAMES for path in paths if path.lower() == name), None)
     if readme is None:
         raise Unusable("no README")
     if (text := await text_of(workspace, readme)) is None:
         raise Unusable("README that is not UTF-8 text, or is too large")
     stating = [path for path in paths if LICENCE_FILE.fullmatch(path) or path == "pyproject.toml"]
     licence = licence_of_files({path: await text_of(workspace, path) or "" for path in stating})
-    return Repository(text, licence, paths, workspace)
+    return Repository(text, readme, licence, paths, workspace)
 
 
 def _installed(name: str) -> Repository:
@@ -76,7 +78,10 @@ def _installed(name: str) -> Repository:
     tops = (".dist-info", ".egg-info", "..")
     paths = sorted(file.as_posix() for file in found.files or () if not file.parts[0].endswith(tops))
     workspace = DiskWorkspace(Path(str(found.locate_file(""))))
-    return Repository(readme, licence_of_distribution(found), paths, workspace)
+    is_rst = "x-rst" in found.metadata.json.get("description_content_type", "")
+    return Repository(
+        readme, "README.rst" if is_rst else "README.md", licence_of_distribution(found), paths, workspace
+    )
 
 
 def _cloned(source: Source, folder: Path) -> Path:

@@ -15,7 +15,6 @@ from reposketch_training.datasets.json_lines import read_rows
 
 DISTRIBUTION = "dist:"
 GIT_URL = re.compile(r"(?:(?:https?|ssh|file)://[^/]*|\w[\w.-]*@\w[\w.-]*:)(?P<path>[^?#]+)")
-READMES = (*README_NAMES, "readme.rst")
 
 # Code hosts give a creation date with its time of day.
 Day = Annotated[date, BeforeValidator(lambda text: text.partition("T")[0] if isinstance(text, str) else text)]
@@ -55,7 +54,7 @@ def find_sources(named: Iterable[str]) -> list[Source]:
 def repositories_in(folder: Path) -> list[Path]:
     """A folder with no README and no Python file at its top is taken for a folder of repositories."""
     inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    is_repository = any(path.name.lower() in READMES or path.suffix == ".py" for path in inside)
+    is_repository = any(path.name.lower() in README_NAMES or path.suffix == ".py" for path in inside)
     return ([] if is_repository else [path for path in inside if path.is_dir()]) or [folder]
 
 

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.stats import bootstrap
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
@@ -41,6 +40,8 @@ def estimate(
     value = statistic(cases)
     if len(cases) < 2:
         return Estimate(value=value, cases=len(cases))
+    from scipy.stats import bootstrap  # Reports that have no intervals do without it.
+
     low, high = bootstrap(
         (np.arange(len(cases)),),
         lambda chosen: statistic([cases[index] for index in chosen.tolist()]),

@@ -15,6 +15,9 @@ from reposketch_training.reports.runs import Record, write_whole
 from reposketch_training.reports.tables import Table, print_table
 
 HTML, JSON = "report.html", "report.json"
+INTERVALS = (
+    "Brackets and whiskers are 95% bootstrap intervals over the cases. With few cases they are too narrow."
+)
 
 
 def write_report(
@@ -28,11 +31,14 @@ def write_report(
     report = {"ok": not any(row.error for row in rows), "summary": summary, "rows": rows}
     text = json.dumps(to_jsonable_python(report))
     write_whole(out / JSON, text + "\n")
+    write_whole(out / HTML, page(title, INTERVALS, [*parts, _errors(rows), _setups(rows)]))
+    return text
+
+
+def page(title: str, lead: str, parts: Sequence[Table | Plot]) -> str:
     pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
     pages.tests["plot"] = lambda part: isinstance(part, Plot)
-    shown = [*parts, _errors(rows), _setups(rows)]
-    write_whole(out / HTML, pages.get_template("report.html.jinja").render(title=title, parts=shown))
-    return text
+    return pages.get_template("report.html.jinja").render(title=title, lead=lead, parts=parts)
 
 
 def end_run(out: Path, rows: Sequence[Record], text: str, tables: Sequence[Table], as_json: bool) -> NoReturn:

@@ -1,6 +1,6 @@
 """A training run as a YAML file. docs/training.md explains each field."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -18,6 +18,7 @@ from pydantic import (
 
 from reposketch_shared.errors import BadInput
 from reposketch_training.datasets.json_lines import explained
+from reposketch_training.yaml_files import read_fields
 
 SHIPPED = files("reposketch_training.tuning") / "recipes"
 
@@ -80,7 +81,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
 def read_recipe(name: str, settings: Sequence[str] = (), **given: object) -> Recipe:
     """`name` is a file or a shipped recipe. `settings` hold FIELD=VALUE, and they and `given` outrank it."""
-    fields, lines = _parsed(_text(name), name)
+    fields, lines = read_fields(name, SHIPPED, "learning_rate: 5e-5")
     overrides = dict(map(_setting, settings)) | {
         key: value for key, value in given.items() if value is not None
     }
@@ -92,39 +93,6 @@ def read_recipe(name: str, settings: Sequence[str] = (), **given: object) -> Rec
             raise BadInput(f"{name} gives no {field}: add that field, or pass --{field}.") from None
         place = "--set" if field in overrides else f"{name}, line {lines[field]}" if field in lines else name
         raise BadInput(f"{place}: {explained(error)}. Correct that field.") from None
-
-
-def _text(name: str) -> str:
-    shipped = {file.name.removesuffix(".yaml"): file for file in SHIPPED.iterdir()}
-    if not (file := Path(name) if Path(name).is_file() else shipped.get(name.removesuffix(".yaml"))):
-        raise BadInput(
-            f"There is no recipe {name}: pass a YAML file, or one of {', '.join(sorted(shipped))}."
-        )
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeError:
-        raise BadInput(f"{name} is not UTF-8 text: save it as UTF-8.") from None
-
-
-def _parsed(text: str, name: str) -> tuple[dict[str, object], Mapping[str, int]]:
-    """The fields, and the line of each."""
-    try:
-        root, fields = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise BadInput(
-            f"{name}, line {line}: this is not YAML ({error.problem}). Correct that line."
-        ) from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise BadInput(f"{name} is not YAML ({str(error).splitlines()[0]}): correct that.") from None
-    if not root or not isinstance(fields, dict):
-        raise BadInput(f"{name} holds no fields: write one a line, as in `learning_rate: 5e-5`.")
-    lines: dict[str, int] = {}
-    for key, _ in root.value:
-        if key.value in lines:
-            raise BadInput(f"{name}, line {key.start_mark.line + 1}: {key.value} is given twice. Remove one.")
-        lines[key.value] = key.start_mark.line + 1
-    return fields, lines
 
 
 def _setting(text: str) -> tuple[str, object]:

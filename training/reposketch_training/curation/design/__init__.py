@@ -1,0 +1,1 @@
+"""The data-set level: every pair as one complete, annotated function."""

@@ -1,0 +1,69 @@
+"""Has a model rewrite a pair as a function, and reads its reply."""
+
+import ast
+
+from reposketch.engines.model import Reply
+from reposketch_shared.code.functions import functions, parse, parses
+from reposketch_shared.code.names import parameter_names, used_by
+from reposketch_shared.conversation import Message, Request, Task
+from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.replies import python_blocks
+from reposketch_training.curation.design.names import NoRule
+from reposketch_training.curation.design.rules import Draft, as_function, usage_of
+from reposketch_training.curation.design.shapes import main_function, undefined_names
+from reposketch_training.curation.pairs import Pair
+from reposketch_training.functions.asking import FUNCTION_TOKENS, OPENING
+
+QUESTION = """Task: {intent}
+
+Solution:
+{code}
+
+Rewrite this solution as one complete Python 3 function that does the same. Import what it needs, \
+take its inputs as parameters with the same names, and return its result. Give it a docstring. \
+Reply with one code block, and no example."""
+EXAMPLE = (
+    Message(
+        "user", QUESTION.format(intent="count the files in `folder`", code=fenced("len(listdir(folder))"))
+    ),
+    Message(
+        "assistant",
+        fenced(
+            'from os import listdir\n\n\ndef count_files(folder):\n    """Count the files in `folder`."""\n'
+            "    return len(listdir(folder))",
+            "python",
+        ),
+    ),
+)
+INPUT_AND_OUTPUT = {"input", "print", "raw_input"}
+
+
+def request(pair: Pair, steered: bool) -> Request:
+    code = fenced("\n".join(filter(None, [pair.context, pair.code])))
+    question = Message("user", QUESTION.format(intent=pair.intent, code=code))
+    return Request(Task.BODIES, (*EXAMPLE, question), FUNCTION_TOKENS, prefix=OPENING if steered else "")
+
+
+def from_reply(pair: Pair, asked: Request, reply: Reply) -> Draft:
+    blocks = python_blocks(asked.prefix + reply.text) if reply.complete else []
+    draft = as_function(blocks[0], pair) if blocks else None
+    if not draft or all(function.is_stub for function in functions(draft.code).values()):
+        raise NoRule("the reply holds no complete function")
+    if not parses(pair.code):
+        return Draft(draft.code)
+    if not pair.tests and not _calls(pair.code) <= used_by(parse(draft.code)) | {*functions(draft.code)}:
+        raise NoRule("the reply leaves out a call that the code makes")
+    function = main_function(draft.code, pair.tests)
+    assert function
+    if function.name in functions(pair.code) and function.name + "(" in pair.tests:
+        return Draft(draft.code)
+    given = [name for name in parameter_names(function) if name in undefined_names(pair.code)]
+    call = f"{function.name}({', '.join(f'{name}={name}' for name in given)})"
+    return Draft(draft.code, usage_of(call, pair.code))
+
+
+def _calls(code: str) -> set[str]:
+    """But for those of its own functions, which may be renamed."""
+    called = (node.func for node in ast.walk(parse(code)) if isinstance(node, ast.Call))
+    names = {getattr(function, "attr", "") or getattr(function, "id", "") for function in called}
+    return names - {"", *INPUT_AND_OUTPUT, *functions(code)}

@@ -1,0 +1,154 @@
+"""Turns a snippet or a program into a function, where that takes no judgement."""
+
+import ast
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from reposketch_shared.code.formatting import formatted
+from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.names import bound_by, variables_in
+from reposketch_shared.repair.imports import import_of
+from reposketch_training.curation.design.annotating import INDENT
+from reposketch_training.curation.design.names import UNKNOWN_NAME, NoRule, outside_names, shadowed_builtins
+from reposketch_training.curation.design.shapes import (
+    DEFINITIONS,
+    IMPORTS,
+    loose_statements,
+    main_function,
+    shape_of,
+    undefined_names,
+)
+from reposketch_training.curation.design.wording import name_for
+from reposketch_training.curation.pairs import Pair
+
+SCOPE_READERS = {"eval", "exec", "globals", "locals", "vars"}
+IN_PLACE = "add append clear discard extend insert remove reverse sort update"
+WORK = (ast.Call, ast.Subscript, ast.Attribute, ast.operator, ast.cmpop, ast.comprehension, ast.Assign)
+
+
+@dataclass(frozen=True)
+class Draft:
+    code: str
+    usage: str = ""
+    """With the new code, it does what the old code did. The tests run it."""
+
+
+def by_rule(pair: Pair, summary: str) -> Draft:
+    if not parses(pair.code):
+        raise NoRule("the code is not Python 3")
+    code = formatted(pair.code)
+    if draft := as_function(code, pair):
+        return draft
+    if all(isinstance(statement, DEFINITIONS | IMPORTS) for statement in parse(code).body):
+        raise NoRule("the code only defines classes or imports")
+    if shape_of(code) == "program" and "class " in code:
+        raise NoRule("the code is a program with classes")
+    if not summary:
+        raise NoRule("the intent has no short statement of the task")
+    return _wrapped(code, pair, summary)
+
+
+def as_function(code: str, pair: Pair) -> Draft | None:
+    """For code that is a function already, but for missing imports and examples of its use."""
+    draft = Draft(code) if shape_of(code) == "function" else _without_demonstration(code)
+    if not draft:
+        return None
+    imports, unknown = outside_names(draft.code, pair)
+    if unknown:
+        raise NoRule(UNKNOWN_NAME)
+    return Draft("\n".join([*imports, draft.code]), draft.usage)
+
+
+def usage_of(call: str, code: str) -> str:
+    """Hands the call's result on as the old code handed on its own."""
+    last = parse(code).body[-1]
+    if isinstance(last, ast.Return):
+        return f"return {call}"
+    return call if isinstance(last, ast.Expr) or not (names := _results(code)) else f"{names} = {call}"
+
+
+def _without_demonstration(code: str) -> Draft | None:
+    """The functions of a program that otherwise only calls them on examples."""
+    loose, body = loose_statements(code), parse(code).body
+    if not main_function(code) or loose != body[-len(loose) :]:
+        return None
+    lines = code.split("\n")
+    kept, rest = "\n".join(lines[: loose[0].lineno - 1]), "\n".join(lines[loose[0].lineno - 1 :])
+    own = {statement.name for statement in body if isinstance(statement, DEFINITIONS)}
+    needs_the_rest = not set(undefined_names(kept)).isdisjoint(bound_by(parse(rest)))
+    if needs_the_rest or not own & variables_in(parse(rest)) or not all(_shows(s, own) for s in loose):
+        return None
+    return Draft(
+        re.sub(r"(\n#.*|\s)+$", "", kept) + "\n", rest.strip()
+    )  # The last comments were the examples'.
+
+
+def _shows(statement: ast.stmt, own: set[str]) -> bool:
+    match statement:
+        case ast.If(ast.Compare(ast.Name("__name__")), inner, []):
+            return all(_shows(each, own) for each in inner)
+        case ast.Expr(ast.Call(ast.Name(name))) | ast.Assign(value=ast.Call(ast.Name(name))):
+            return name in {*own, "print"}
+        case ast.Assign(value=value):
+            return not variables_in(value)
+    return isinstance(statement, ast.Assert)
+
+
+def _wrapped(code: str, pair: Pair, summary: str) -> Draft:
+    tree = parse(code)
+    nodes = list(ast.walk(tree))
+    if not any(isinstance(node, WORK) for node in nodes):
+        raise NoRule("the code only states a value")
+    if variables_in(tree) & SCOPE_READERS or any(isinstance(n, ast.Global | ast.Nonlocal) for n in nodes):
+        raise NoRule("the code depends on its scope")
+    imports, parameters = outside_names(code, pair)
+    parameters += shadowed_builtins(code, pair.intent)
+    lines = code.rstrip("\n").split("\n")
+    last = tree.body[-1]
+    if results := _results(code):
+        lines.append(f"return {results}")
+    elif isinstance(last, ast.Expr) and not ast.unparse(last).startswith("print("):
+        lines[last.lineno - 1] = f"return {lines[last.lineno - 1]}"
+    strings = (node for node in nodes if isinstance(node, ast.Constant | ast.JoinedStr))
+    quoted = {number for string in strings for number in _quoted_lines(string, lines)}
+    lines = [line if number in quoted or not line else INDENT + line for number, line in enumerate(lines)]
+    top = takewhile(lambda statement: isinstance(statement, IMPORTS), tree.body)
+    leading = max((statement.end_lineno or 0 for statement in top), default=0)
+    imports += [line.removeprefix(INDENT) for line in lines[:leading]]
+    call = f"{name_for(summary, variables_in(tree) | {*bound_by(tree)})}({', '.join(parameters)})"
+    return Draft("\n".join([*imports, f"def {call}:", *lines[leading:], ""]), usage_of(call, code))
+
+
+def _quoted_lines(string: ast.expr, lines: list[str]) -> range:
+    """Those that an indent would change the value of. Adjacent short strings span lines too."""
+    spanned = range(string.lineno, string.end_lineno or 0)
+    return spanned if re.search(r"\"\"\"|'''|\\$", lines[string.lineno - 1]) else range(0)
+
+
+def _results(code: str) -> str:
+    """The variables in which the last statement leaves its work."""
+    *earlier, last = parse(code).body
+    if isinstance(last, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Delete | ast.Expr):
+        return ", ".join(dict.fromkeys(_written(last)))
+    known = {*undefined_names(code), *(name for statement in earlier for name in _written(statement))}
+    inside = (name for node in ast.walk(last) if isinstance(node, ast.stmt) for name in _written(node))
+    is_certain = isinstance(last, ast.With)
+    return ", ".join(dict.fromkeys(name for name in inside if is_certain or name in known))
+
+
+def _written(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Assign(targets) | ast.Delete(targets) | ast.Tuple(targets) | ast.List(targets):
+            names = [name for target in targets for name in _written(target)]
+            return [] if isinstance(node, ast.Delete) and isinstance(targets[0], ast.Name) else names
+        case ast.AugAssign(target) | ast.AnnAssign(target):
+            return _written(target)
+        case ast.Subscript(owner) | ast.Attribute(owner) | ast.Starred(owner):
+            return [name for name in _written(owner) if not import_of(name, {}, "")]
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method), keywords=given)):
+            is_in_place = method in IN_PLACE.split() or "inplace=True" in map(ast.unparse, given)
+            return [name] if is_in_place and not import_of(name, {}, "") else []
+        case ast.Name(name):
+            return [name]
+    return []

@@ -1,0 +1,1 @@
+"""What a data set is like: sizes, readability, issues and designs."""

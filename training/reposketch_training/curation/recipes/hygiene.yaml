@@ -1,0 +1,4 @@
+# Drops pairs, and changes none.
+steps:
+  - leakage
+  - duplicates

@@ -1,0 +1,1 @@
+"""The code level: formatting tools, held to the behaviour of the code."""
