@@ -10,6 +10,7 @@ from rich.console import Console
 
 from reposketch.cli.reporting import reporting
 from reposketch.pipeline.options import Profile
+from reposketch_training.curation.experiment.command import curation
 from reposketch_training.evaluation.benchmark import run_benchmark
 from reposketch_training.evaluation.building import BuildOptions
 from reposketch_training.evaluation.results import Row, totals
@@ -26,6 +27,7 @@ NO_RESULT = 1
 app = typer.Typer(no_args_is_help=True, add_completion=False)
 app.command()(sketcheval)
 app.command()(functions)
+app.command()(curation)
 
 
 @app.callback()

@@ -1,7 +1,8 @@
 """A problem, whichever data set it comes from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,10 @@ class Problem:
 class ProblemSet:
     name: str
     problems: Sequence[Problem]
+    files: tuple[Path, ...] = ()
 
     def first(self, count: int | None) -> "ProblemSet":
-        return ProblemSet(self.name, self.problems[:count])
+        return replace(self, problems=self.problems[:count])
 
     def solutions(self) -> dict[str, list[str]]:
         return {problem.id: [problem.solution] for problem in self.problems}

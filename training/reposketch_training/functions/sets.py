@@ -38,7 +38,7 @@ def load_set(source: str, say: Callable[[str], None]) -> ProblemSet:
         problems = [problem for problem in problems if int(problem.id) in MBPP_TEST_SPLIT]
     name = HumanEvalPlus.name if shape is HumanEval and PLUS_HELPER in problems[0].tests else shape.name
     say(f"{name}: {len(problems):,} problems in {', '.join(map(str, files))}")
-    return ProblemSet(name, _with_distinct_ids(problems))
+    return ProblemSet(name, _with_distinct_ids(problems), tuple(files))
 
 
 def _files(source: str) -> list[Path]:

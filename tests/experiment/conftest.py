@@ -1,0 +1,1 @@
+from tuning.conftest import base, one_thread  # noqa: F401

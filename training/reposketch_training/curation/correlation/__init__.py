@@ -1,0 +1,1 @@
+"""The pair level: how well code answers its intent, and a model's correction where it does not."""

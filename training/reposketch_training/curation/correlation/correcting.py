@@ -1,0 +1,82 @@
+"""Asks a model to bring one side of a pair into line with the other, and reads its reply."""
+
+import re
+from typing import Literal
+
+from reposketch.engines.model import Reply
+from reposketch_shared.conversation import Message, Request, Task
+from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.replies import answer, python_blocks
+from reposketch_training.curation.pairs import CODE_MARK, TEXT_MARK, Pair
+from reposketch_training.functions.asking import OPENING
+
+Side = Literal["intent", "code"]
+
+NEW_INTENT = (
+    "This task may not match its code.\n\nTask: {intent}\n\n{code}\n\n"
+    "Write the task to which this code is the right answer. Say what the code does, and keep any data "
+    "or examples of the old task that still apply. Reply with the task alone, and no code."
+)
+NEW_CODE = (
+    "{intent}\n\nThis code fails its tests ({failure}):\n\n{code}\n\n{tests}"
+    "Reply with code that does what the task asks, in one code block."
+)
+INTENT_OPENING = "Task: Write Python code to"
+LABEL = re.compile(r"^\W*(?:new |corrected )?task\W*:[\s*]*", re.IGNORECASE)
+LEAD_IN = re.compile(r"[^.\n]*:\W*\Z")
+"""Such as "Here is the code:", before a block."""
+FENCE = "```"
+LONGEST_TESTS_SHOWN = 2000
+LONG_INTENT = 400
+"""In characters. An intent as long as this holds data that the code needs."""
+SPARE_TOKENS = {"intent": 80, "code": 400}
+CHARACTERS_A_TOKEN = 3
+
+
+class Unusable(Exception):
+    """Its text is one of a few fixed phrases, so that they can be counted."""
+
+
+def side_to_correct(failure: str) -> Side:
+    """Only tests can vouch for new code, and code that passes them is not the side at fault."""
+    return "code" if failure else "intent"
+
+
+def request(pair: Pair, failure: str, steered: bool) -> Request:
+    side, code = side_to_correct(failure), fenced(pair.code.strip(), "python")
+    if side == "intent":
+        question, opening = NEW_INTENT.format(intent=pair.intent, code=code), INTENT_OPENING
+    else:
+        is_shown = len(pair.tests) <= LONGEST_TESTS_SHOWN and not re.search(
+            f"{CODE_MARK}|{TEXT_MARK}", pair.tests
+        )
+        tests = f"The tests:\n\n{fenced(pair.tests, 'python')}\n\n" if is_shown else ""
+        question = NEW_CODE.format(intent=pair.intent, failure=failure, code=code, tests=tests)
+        opening = OPENING
+    tokens = len(getattr(pair, side)) // CHARACTERS_A_TOKEN + SPARE_TOKENS[side]
+    return Request(Task.REPAIR, (Message("user", question),), tokens, prefix=opening if steered else "")
+
+
+def corrected(pair: Pair, side: Side, asked: Request, reply: Reply) -> str:
+    """The side's new text. Raises Unusable."""
+    text = answer(asked.prefix + reply.text)
+    # A small model often writes on, and is cut off, after the part that is wanted.
+    if not reply.complete and text.count(FENCE) < (1 if side == "intent" else 2):
+        raise Unusable("the reply was cut off")
+    if side == "intent":
+        return _intent_in(text, pair)
+    if not (blocks := python_blocks(text)):
+        raise Unusable("the reply holds no code")
+    return blocks[0].rstrip()
+
+
+def _intent_in(text: str, pair: Pair) -> str:
+    words, fence, _ = text.partition(FENCE)
+    intent = LABEL.sub("", (LEAD_IN.sub("", words) if fence else words)).strip()
+    if not intent or intent in INTENT_OPENING:
+        raise Unusable("the reply holds no intent")
+    if "".join(pair.code.split()) in "".join(intent.split()):
+        raise Unusable("the new intent quotes the code")
+    if len(pair.intent) > LONG_INTENT and len(intent) < len(pair.intent) / 2:
+        raise Unusable("the new intent loses most of a long one")
+    return intent
