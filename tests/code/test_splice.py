@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reposketch_shared.code.filling import fill_from
 from reposketch_shared.code.functions import functions
 from reposketch_shared.code.sketches import placeholders, with_placeholders
-from reposketch_shared.code.splice import add_imports, function_sources, replace_bodies
+from reposketch_shared.code.splice import add_imports, function_sources, remove_functions, replace_bodies
 
 many = settings(max_examples=60, deadline=None, database=None, derandomize=True)
 
@@ -89,3 +89,19 @@ def test_no_byte_outside_the_function_changes(source):
 def test_imports_go_below_the_docstring_and_the_future():
     source = '"""Shop."""\n\nfrom __future__ import annotations\n\nLIMIT = 3\n'
     assert add_imports(source, ["import os"]) == source.replace("annotations\n", "annotations\nimport os\n")
+
+
+def test_a_function_on_one_line_keeps_its_docstring_and_its_comment():
+    source = 'class A:\n\tdef f(self): "Doc."; return 1;  # mine'
+    changed = replace_bodies(source, {"A.f": "def f(self):\n  if a:\n    return 2\n"})
+    assert changed == 'class A:\n\tdef f(self):  # mine\n\t\t"Doc."\n\t\tif a:\n\t\t\treturn 2'
+
+
+def test_indents_that_black_leaves_keep_their_meaning_in_a_file_with_other_indents():
+    donor = "def f():\n    # fmt: off\n    if a:\n      if b:\n        return 1\n      return 2\n"
+    assert shape(replace_bodies("def f():\n  pass\n", {"f": donor})) == shape(donor)
+
+
+def test_a_block_that_loses_its_last_function_still_parses():
+    source = "class A:\n    # Goes.\n    def f(self):\n        pass\n        # Goes too.\n\n# Stays.\nb = 1\n"
+    assert remove_functions(source, ["A.f"]) == "class A:\n    pass\n\n# Stays.\nb = 1\n"

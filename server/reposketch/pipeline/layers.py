@@ -128,7 +128,7 @@ class Layers:
         survey = Survey(job.project, job.requirements, only=path)
         survey.settle_new()
         survey.settle(FunctionId(path, name) for name in filled)
-        await job.project.save_lock()
+        await job.project.save_lock(only=path)
         self._done += len(filled) or 1
         job.emit(Advanced(self._done, self._done + self._units_left()))
 

@@ -15,11 +15,11 @@ from reposketch.project.project import Project
 from reposketch.project.proposals import offer, proposal_of, withdraw
 from reposketch.verify.snapshot import is_test_code
 from reposketch_shared.code.functions import FunctionId, functions, parse
+from reposketch_shared.code.lines import lines_of
 from reposketch_shared.code.modules import Import, is_python, module_name
 from reposketch_shared.code.moving import without_imports
 from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.code.splice import remove_functions
-from reposketch_shared.code.units import lines_of
 from reposketch_shared.tree import TREE_PATH, with_entries
 
 REMOVAL = "removal"

@@ -62,4 +62,4 @@ def _fingerprint(project: Project, options: Options) -> str:
     installed = sorted(Environment(project.workspace.root).installed().items())
     settings = [metadata.version("reposketch"), options.until, options.profile, options.run, installed]
     texts = (part for item in sorted(project.files.items()) for part in item)
-    return digest(repr(settings), project.stored_lock, project.sketch or "", *assets, *texts)
+    return digest(repr(settings), project.stored_lock.version, project.sketch or "", *assets, *texts)

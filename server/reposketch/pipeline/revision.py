@@ -155,7 +155,7 @@ class Revision:
                 await self._revise_in_chat(path, ours)
         done = [t for t, why in stale.items() if not why.reason or self.is_ours(t)]
         Survey(job.project, job.requirements, only=path).settle(done)
-        await job.project.save_lock()
+        await job.project.save_lock(only=path)
 
     async def _asked_sketch(self, path: str, passages: Sequence[Passage]) -> str:
         job, source = self._job, self._job.project.files[path]

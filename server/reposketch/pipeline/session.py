@@ -39,7 +39,10 @@ async def open_job(
         inspector = Inspector(project, requirements, options)
         await inspector.install(emit)
         chosen = PlainAsker(asker) if Ablation.NO_STEERING in options.ablations else asker
-        yield Job(project, requirements, options, chosen, inspector, emit)
+        try:
+            yield Job(project, requirements, options, chosen, inspector, emit)
+        finally:
+            await project.close()
 
 
 async def drafted(job: Job) -> Job:

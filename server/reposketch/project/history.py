@@ -24,7 +24,7 @@ class Step(BaseModel):
     """For a move, which has no texts."""
     owner: Owner = Owner.GENERATED
     lock: str = ""
-    """A digest of the lock file as it stood, to tell whether the lock has caught up."""
+    """The version of the lock as it stood, to tell whether it has caught up."""
 
 
 class History:

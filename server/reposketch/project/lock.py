@@ -69,15 +69,20 @@ class Lock(BaseModel):
             exhausted=sorted({*self.exhausted} - {*other.exhausted}),
         )
 
-    def rename(self, old_path: str, new_path: str) -> None:
+    def rename(self, old_path: str, new_path: str) -> set[str]:
+        """Gives the paths whose records have changed."""
+        changed = {old_path, new_path, TREE_PATH}
         if old_path in self.files:
             self.files[new_path] = self.files.pop(old_path)
         if old_path in (entries := self.files.get(TREE_PATH, {})):
             entries[new_path] = entries.pop(old_path)
         self.listed = sorted(new_path if path == old_path else path for path in self.listed)
-        for unit in (unit for units in self.files.values() for unit in units.values()):
+        callers = ((path, u) for path, units in self.files.items() for u in units.values() if u.signatures)
+        for path, unit in callers:
             for callee in [callee for callee in unit.signatures if callee.startswith(f"{old_path}::")]:
                 unit.signatures[new_path + callee.removeprefix(old_path)] = unit.signatures.pop(callee)
+                changed.add(path)
+        return changed
 
 
 def format_lock(lock: Lock) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from reposketch.project.lock import Owner, Unit
 from reposketch_shared.code.functions import functions, parses
+from reposketch_shared.code.lines import lines_of
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import (
     PLACEHOLDER_HASH,
     body_unit,
     comments_in,
     is_named,
-    lines_of,
     pieces,
     unit_hashes,
 )

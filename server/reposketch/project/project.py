@@ -1,7 +1,7 @@
 """A project's files with their lock. Every write goes through here, obeys ownership, and is recorded."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,12 +9,13 @@ from reposketch.project import ownership
 from reposketch.project.cache import Summaries
 from reposketch.project.draft import DraftWorkspace
 from reposketch.project.history import History, Step
-from reposketch.project.lock import LOCK_PATH, Lock, Owner, Unit, format_lock, parse_lock
-from reposketch.project.workspace import OWN_FOLDER, NotText, Workspace, store
+from reposketch.project.lock import Lock, Owner, Unit, format_lock
+from reposketch.project.stored_lock import StoredLock
+from reposketch.project.workspace import OWN_FOLDER, NotText, Workspace
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.summaries import Summary
-from reposketch_shared.code.units import body_unit, digest, unit_hashes
+from reposketch_shared.code.units import body_unit, unit_hashes
 from reposketch_shared.errors import BadInput
 from reposketch_shared.paths import clash, refusal
 from reposketch_shared.tree import TREE_PATH, oversize
@@ -37,8 +38,7 @@ class Project:
         self.history = None if isinstance(workspace, DraftWorkspace) else History(workspace)
         self.summaries = Summaries(workspace.root)
         self.lock = Lock()
-        self.stored_lock = ""
-        """The text of the lock file, as last read or written."""
+        self.stored_lock = StoredLock(workspace)
         self.has_lock = False
         """Whether there was one at the start."""
         self.files: dict[str, str] = {}
@@ -53,19 +53,14 @@ class Project:
         """Only ever set on a draft, or for a change that the user has accepted."""
         self._first_lock = ""
         self._is_behind = False
+        self._has_written = False
         self._writing = asyncio.Lock()
 
     async def load(self) -> None:
-        try:
-            stored = await self.workspace.read(LOCK_PATH)
-        except NotText:
-            raise BadInput(
-                f"{LOCK_PATH} is damaged: restore it from version control, or delete it."
-            ) from None
-        if stored:
-            self.stored_lock = stored.text.replace("\r\n", "\n")
-            self.lock, self.has_lock = parse_lock(self.stored_lock), True
-        self._first_lock = format_lock(self.lock) if await self._catch_up() else self.stored_lock
+        if lock := await self.stored_lock.read():
+            self.lock, self.has_lock = lock, True
+        is_in_file = not await self._catch_up() and self.stored_lock.is_whole
+        self._first_lock = self.stored_lock.text if is_in_file else format_lock(self.lock)
         await self.refresh()
         self.was_saved_meanwhile = False
 
@@ -171,8 +166,7 @@ class Project:
                 if await self.workspace.apply(path, new, document.version if document else None):
                     break
             self._keep(path, new)
-            self._record(step)
-            await self._store_lock()
+            await self._store_lock(self._record(step))
             return True
 
     async def update(self, path: str, change: Callable[[str], str]) -> bool:
@@ -200,8 +194,7 @@ class Project:
             self._keep(new_path, self.files.pop(old_path, None))
             if self.assets.pop(old_path, None):
                 self.assets[new_path] = self.workspace.root / new_path
-            self._record(step)
-            await self._store_lock()
+            await self._store_lock(self._record(step))
             return True
 
     async def draft(self) -> "Project":
@@ -213,9 +206,15 @@ class Project:
         copy.was_saved_meanwhile = False
         return copy
 
-    async def save_lock(self) -> None:
+    async def save_lock(self, only: str = "") -> None:
+        """`only` names the one file whose records have changed, which is quicker."""
         async with self._writing:
-            await self._store_lock()
+            await self._store_lock([only] if only else ())
+
+    async def close(self) -> None:
+        """Leaves a lock file that is whole, ready to be committed."""
+        if not self.stored_lock.is_whole:
+            await self.save_lock()
 
     async def keep_out_of_git(self) -> None:
         if not await self.workspace.read(IGNORE_PATH):
@@ -240,21 +239,26 @@ class Project:
 
     async def _announce(self, step: Step) -> None:
         if self.history:
-            await self.keep_out_of_git()
+            if not self._has_written:
+                await self.keep_out_of_git()
             if self._is_behind:
                 await self._store_lock()
-            step.lock = digest(self.stored_lock)
+            self.stored_lock.sync()
+            step.lock = self.stored_lock.version
             await self.history.record(step, self._first_lock)
+            self._has_written = True
 
-    async def _store_lock(self) -> None:
-        if self.history and (text := format_lock(self.lock)) != self.stored_lock:
-            await store(self.workspace, LOCK_PATH, text)
-            self.stored_lock, self._is_behind = text, False
+    async def _store_lock(self, paths: Collection[str] = ()) -> None:
+        if self.history:
+            await (
+                self.stored_lock.write_part(self.lock, paths) if paths else self.stored_lock.write(self.lock)
+            )
+            self._is_behind = False
 
     async def _catch_up(self) -> bool:
         """A process may have been killed between writing a file and writing the lock."""
         step = await self.history.last_step() if self.history else None
-        if not step or step.lock != digest(self.stored_lock) or self.workspace.refusal(step.path):
+        if not step or step.lock != self.stored_lock.version or self.workspace.refusal(step.path):
             return False
         if step.path != TREE_PATH and step.path not in await self._paths() and refusal(step.path):
             return False
@@ -268,16 +272,18 @@ class Project:
             self._is_behind = True
         return was_made
 
-    def _record(self, step: Step) -> None:
+    def _record(self, step: Step) -> set[str]:
+        """Gives the paths whose records have changed."""
         if step.moved_from:
-            self.lock.rename(step.moved_from, step.path)
-        elif step.new is None:
+            return self.lock.rename(step.moved_from, step.path)
+        if step.new is None:
             self.lock.files.pop(step.path, None)
         else:
             records = ownership.recorded(self._records(step.path), step.path, step.old, step.new, step.owner)
             self.lock.files[step.path] = records
         if step.path == TREE_PATH and step.old is None:
             self.lock.listed = []
+        return {step.path}
 
 
 def _with_line_ends_of(old: str | None, new: str | None) -> str | None:

@@ -5,7 +5,9 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
+import stat
 import tokenize
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ from reposketch_shared.errors import BadInput, RepoSketchError
 
 MAX_TEXT_BYTES = 1_000_000
 OWN_FOLDER = ".reposketch/"
+PLAIN_PATH = re.compile(r"(\.?\w[\w.-]*/)*\.?\w[\w.-]*")
 NEVER_SOURCE = ["__pycache__/", "node_modules/", "*.egg-info/", ".*", "!.gitignore"]
 
 
@@ -79,7 +82,7 @@ class DiskWorkspace:
                 and not Path(folder, name, "pyvenv.cfg").exists()
             ]
             names = (prefix + name for name in files if not ignored.match_file(prefix + name))
-            found += (path for path in names if (self.root / path).is_file() and self._is_reachable(path))
+            found += filter(self._is_file, names)
             if len(found) > limits.TREE_FILES:
                 raise BadInput(
                     f"{self.root} holds over {limits.TREE_FILES:,} files: list data folders in .gitignore."
@@ -87,7 +90,7 @@ class DiskWorkspace:
         return sorted(found)
 
     async def read(self, path: str) -> Document | None:
-        data = self._bytes(path)
+        data = _bytes(self._file(path), path)
         if data is None:
             return None
         try:
@@ -99,16 +102,18 @@ class DiskWorkspace:
         return Document(text, _version(data))
 
     async def apply(self, path: str, text: str | None, version: str | None) -> bool:
-        file, old = self._file(path), self._bytes(path)
+        file = self._file(path)
+        old = _bytes(file, path)
         if (old is None) != (version is None):
             return False
         draft = file.with_name(f".{file.name}.draft")
         try:
             if text is not None:
-                file.parent.mkdir(parents=True, exist_ok=True)
+                if old is None:
+                    file.parent.mkdir(parents=True, exist_ok=True)
                 _write_through(draft, _encoded(path, text, old or b""))
             # Compared last, so that a save made while the draft was written is seen.
-            current = self._bytes(path)
+            current = _bytes(file, path)
             if (None if current is None else _version(current)) != version:
                 return False
             if text is None:
@@ -137,6 +142,8 @@ class DiskWorkspace:
         return True
 
     def refusal(self, path: str) -> str | None:
+        if self._is_plain(path):
+            return None
         file = self.root / path
         if not self._is_reachable(path):
             return f"{path} goes through a link to a place that is not the project's"
@@ -144,10 +151,28 @@ class DiskWorkspace:
             return f"{path} clashes with a file or folder that is already there"
         return None
 
+    def _is_plain(self, path: str) -> bool:
+        """The usual case, quickly: real folders that lead to a real file, or to nothing yet."""
+        if not PLAIN_PATH.fullmatch(path):
+            return False
+        place, names = str(self.root), path.split("/")
+        for depth, name in enumerate(names, start=1):
+            try:
+                found = os.lstat(place := f"{place}/{name}")
+            except OSError as error:
+                return isinstance(error, FileNotFoundError)
+            is_kind = stat.S_ISREG if depth == len(names) else stat.S_ISDIR
+            if not is_kind(found.st_mode) or getattr(found, "st_reparse_tag", 0):  # Windows has junctions.
+                return False
+        return True
+
     def _prune(self, folder: Path) -> None:
         while folder != self.root and not any(folder.iterdir()):
             folder.rmdir()
             folder = folder.parent
+
+    def _is_file(self, path: str) -> bool:
+        return self._is_plain(path) or ((self.root / path).is_file() and self._is_reachable(path))
 
     def _is_reachable(self, path: str) -> bool:
         """A link may lead elsewhere in the project, but not out of it or to something hidden."""
@@ -158,20 +183,22 @@ class DiskWorkspace:
         return is_inside and not any(part.startswith(".") for part in target.relative_to(self.root).parts)
 
     def _file(self, path: str) -> Path:
+        if self._is_plain(path):
+            return self.root / path
         if reason := self.refusal(path):
             raise BadInput(f"{reason}: move it away.")
         return (self.root / path).resolve()
 
-    def _bytes(self, path: str) -> bytes | None:
-        file = self._file(path)
-        try:
-            if file.stat().st_size > MAX_TEXT_BYTES and not path.startswith(OWN_FOLDER):
-                raise NotText(f"{path} is larger than {MAX_TEXT_BYTES:,} bytes: shorten or split it.")
-            return file.read_bytes()
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise BadInput(f"{path} cannot be read ({error.strerror}): fix that and try again.") from None
+
+def _bytes(file: Path, path: str) -> bytes | None:
+    try:
+        if file.stat().st_size > MAX_TEXT_BYTES and not path.startswith(OWN_FOLDER):
+            raise NotText(f"{path} is larger than {MAX_TEXT_BYTES:,} bytes: shorten or split it.")
+        return file.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read ({error.strerror}): fix that and try again.") from None
 
 
 def _encoding(path: str, data: bytes) -> str:

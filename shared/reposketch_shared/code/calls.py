@@ -45,10 +45,4 @@ class Neighbours:
         """By name alone, so a method may be taken for its namesake."""
         visible = self.visible(caller.path)
         used = {name for statement in visible[caller].statements for name in used_by(statement)}
-        return {other: f for other, f in visible.items() if other != caller and _called_as(f) in used}
-
-
-def _called_as(function: Function) -> str:
-    return (
-        function.parent.name if function.parent and function.node.name == "__init__" else function.node.name
-    )
+        return {other: f for other, f in visible.items() if other != caller and f.called_as in used}

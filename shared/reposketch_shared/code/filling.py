@@ -3,10 +3,12 @@
 import ast
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reposketch_shared.code.functions import Function, FunctionNode, functions, parse
+from reposketch_shared.code.lines import first_line
 from reposketch_shared.code.names import bound_by, parameter_names, used_by, variables_in
 from reposketch_shared.code.splice import (
     add_attribute,
@@ -48,10 +50,11 @@ def fill_from(source: str, code: str, names: Collection[str]) -> str:
     targets = [function for name, function in own.items() if name in names]
     if len(targets) == 1 and _is_body_of(targets[0], code):
         code = under_header(f"def {targets[0].node.name}({ast.unparse(targets[0].node.args)}):", code)
-    offered, texts = functions(code), function_sources(code)
+    offered, namesakes = _by_last_name(functions(code)), _by_last_name(own)
+    texts = function_sources(code, {f.name for target in targets for f in offered[target.node.name]})
     donors, used = {}, set[str]()
     for target in targets:
-        donor = _counterpart(target, offered, own)
+        donor = _counterpart(target, offered[target.node.name], namesakes[target.node.name])
         if donor and not donor.is_stub and not _elides(donor, texts[donor.name]):
             donors[target.name] = with_first_statements(texts[donor.name], _stand_ins(target, donor))
             used.update(*map(used_by, donor.statements))
@@ -69,8 +72,7 @@ def in_its_class(node: FunctionNode, name: str) -> str:
 
 
 def text_of(statement: ast.stmt, code: str) -> str:
-    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-    return "\n".join(code.split("\n")[first - 1 : statement.end_lineno]) + "\n"
+    return "\n".join(code.split("\n")[first_line(statement) - 1 : statement.end_lineno]) + "\n"
 
 
 def has_elision(code: str) -> bool:
@@ -97,10 +99,16 @@ def _is_body_of(target: Function, code: str) -> bool:
     return target.node.name not in used and not used.isdisjoint([*parameter_names(target.node), "print"])
 
 
-def _counterpart(target: Function, offered: dict[str, Function], own: dict[str, Function]) -> Function | None:
-    namesakes = [function for function in own.values() if function.node.name == target.node.name]
+def _by_last_name(found: dict[str, Function]) -> dict[str, list[Function]]:
+    grouped = defaultdict[str, list[Function]](list)
+    for function in found.values():
+        grouped[function.node.name].append(function)
+    return grouped
+
+
+def _counterpart(target: Function, answers: list[Function], namesakes: list[Function]) -> Function | None:
+    """Of the reply's functions of that name, given the file's."""
     twins = [function for function in namesakes if _scope(function) == _scope(target)]
-    answers = [function for function in offered.values() if function.node.name == target.node.name]
     candidates = [function for function in answers if _scope(function) == _scope(target)]
     if not candidates:
         # A method that came without its class is placed only if it can be no other.
@@ -153,7 +161,7 @@ def _with_support(source: str, code: str, used: set[str], first_user: str) -> st
             source = add_definitions(source, text_of(statement, code), before=before)
         elif isinstance(statement, FunctionNode):
             name = next(name for name, f in functions(code).items() if f.node.lineno == statement.lineno)
-            source = add_method(source, owner, function_sources(code)[name])
+            source = add_method(source, owner, function_sources(code, [name])[name])
         else:
             source = add_attribute(source, owner, ast.unparse(statement))
     return source

@@ -5,14 +5,21 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from reposketch_shared import limits
+from reposketch_shared.code.lines import first_line
+from reposketch_shared.code.modules import BLOCK_FIELDS
 
 PLACEHOLDER = 'raise NotImplementedError("TODO")'
 TOO_DEEP = f"the code is nested more than {limits.PYTHON_DEPTH} levels deep"
 CACHED_FILES = 1024
 """A build reads every file in turn, again and again, so a smaller cache than the project never hits."""
+CACHED_CHARACTERS = 3_000_000
+"""Of the files whose syntax trees are kept. A tree takes about 50 bytes a character."""
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -35,9 +42,9 @@ class Function:
     node: FunctionNode
     parent: ast.ClassDef | None
 
-    @property
+    @cached_property
     def first_line(self) -> int:
-        return min(node.lineno for node in (self.node, *self.node.decorator_list))
+        return first_line(self.node)
 
     @property
     def last_line(self) -> int:
@@ -47,17 +54,21 @@ class Function:
     def docstring(self) -> str:
         return ast.get_docstring(self.node) or ""
 
-    @property
+    @cached_property
     def statements(self) -> list[ast.stmt]:
         """The body without its docstring."""
         return self.node.body[ast.get_docstring(self.node, clean=False) is not None :]
 
-    @property
+    @cached_property
     def is_placeholder(self) -> bool:
         match self.statements:
             case [ast.Raise(exc=ast.Call(func=ast.Name("NotImplementedError"), args=[ast.Constant("TODO")]))]:
                 return True
         return False
+
+    @property
+    def called_as(self) -> str:
+        return self.parent.name if self.parent and self.node.name == "__init__" else self.node.name
 
     @property
     def is_stub(self) -> bool:
@@ -72,9 +83,29 @@ class Function:
         return not names.isdisjoint({"abstractmethod", "abstractproperty", "overload", "Protocol"})
 
 
-@lru_cache(maxsize=CACHED_FILES)
+@dataclass
+class _Parsed:
+    module: ast.Module
+    size: int
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        found = {}
+        seen = Counter[str]()
+        for name, node, parent in _definitions(self.module, "", None):
+            seen[name] += 1
+            unique = name if seen[name] == 1 else f"{name}#{seen[name]}"
+            found[unique] = Function(unique, node, parent)
+        return found
+
+
 def parse(source: str) -> ast.Module:
     """Raises SyntaxError. The tree is shared between callers, so never change it."""
+    return _parsed(source).module
+
+
+@cached(LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size), key=str, lock=Lock())
+def _parsed(source: str) -> _Parsed:
     with warnings.catch_warnings(action="ignore"):
         try:
             tree = ast.parse(source)
@@ -83,7 +114,7 @@ def parse(source: str) -> ast.Module:
         except (RecursionError, MemoryError) as error:
             raise SyntaxError(TOO_DEEP) from error
     _check_depth(tree)
-    return tree
+    return _Parsed(tree, len(source) + 1)
 
 
 def _check_depth(tree: ast.Module) -> None:
@@ -113,24 +144,12 @@ def parses(source: str) -> bool:
 
 def functions(source: str) -> dict[str, Function]:
     """By qualified name, in the order of the file. Raises SyntaxError."""
-    return dict(_functions(parse(source)))
-
-
-@lru_cache(maxsize=CACHED_FILES)
-def _functions(module: ast.Module) -> dict[str, Function]:
-    found = {}
-    seen = Counter[str]()
-    for name, node, parent in _definitions(module, "", None):
-        seen[name] += 1
-        unique = name if seen[name] == 1 else f"{name}#{seen[name]}"
-        found[unique] = Function(unique, node, parent)
-    return found
+    return dict(_parsed(source).functions)
 
 
 def forget_parsed() -> None:
     """For a process that lives long: syntax trees are large."""
-    parse.cache_clear()
-    _functions.cache_clear()
+    _parsed.cache_clear()
 
 
 def function_at(source: str, line: int) -> Function | None:
@@ -140,12 +159,12 @@ def function_at(source: str, line: int) -> Function | None:
 def _definitions(
     scope: ast.AST, prefix: str, parent: ast.ClassDef | None
 ) -> Iterator[tuple[str, FunctionNode, ast.ClassDef | None]]:
-    for node in ast.iter_child_nodes(scope):
+    for node in (child for field in BLOCK_FIELDS for child in getattr(scope, field, ())):
         if isinstance(node, FunctionNode):
             yield prefix + node.name, node, parent
         elif isinstance(node, ast.ClassDef):
             yield from _definitions(node, f"{prefix}{node.name}.", node)
-        elif not isinstance(node, ast.expr):
+        else:
             yield from _definitions(node, prefix, parent)
 
 

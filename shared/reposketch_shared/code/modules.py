@@ -53,6 +53,12 @@ def _statements_in(tree: ast.AST) -> Iterator[ast.AST]:
             pending.extend(getattr(node, field, ()))
 
 
+def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
+    """Every row of statements under `tree`."""
+    blocks = (getattr(node, field, None) for node in _statements_in(tree) for field in BLOCK_FIELDS)
+    return (block for block in blocks if block and isinstance(block[0], ast.stmt))
+
+
 def imported_path(imported: Import, modules: dict[str, str]) -> str | None:
     """The project's file that an import reads, given `module_paths`."""
     return modules.get(f"{imported.module}.{imported.name}") or modules.get(imported.module)

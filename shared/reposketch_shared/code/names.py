@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from reposketch_shared.code.functions import FunctionNode
+from reposketch_shared.code.shapes import shape
 
 
 def bound_by(statement: ast.AST) -> Iterator[str]:
@@ -22,7 +23,9 @@ def bound_by(statement: ast.AST) -> Iterator[str]:
 
 def used_by(node: ast.AST) -> set[str]:
     """Variables and attributes alike."""
-    return variables_in(node) | {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
+    uses: set[str] = set()
+    shape(node, uses=uses)
+    return uses
 
 
 def variables_in(node: ast.AST) -> set[str]:

@@ -1,140 +1,134 @@
-"""Edits to a Python file that leave every other byte as it was."""
+"""Edits to a Python file that leave every other byte as it was. The file must parse."""
 
 import ast
 import re
 import sys
-from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
-
-import libcst as cst
+from collections.abc import Collection, Mapping, Sequence
 
 from reposketch_shared.code.formatting import formatted
-from reposketch_shared.code.functions import Function, functions, parse
+from reposketch_shared.code.functions import Function, FunctionNode, functions
+from reposketch_shared.code.layout import Definition, Edit, Layout, has_docstring
+from reposketch_shared.code.lines import (
+    INDENT,
+    LINE_END,
+    comments_at,
+    end_with_comments,
+    first_line,
+    is_comment,
+    shifted,
+    start_with_comments,
+    whole_lines,
+)
+from reposketch_shared.code.modules import blocks_in
 
 
-def function_sources(source: str) -> dict[str, str]:
+def function_sources(source: str, only: Collection[str] | None = None) -> dict[str, str]:
     """Each function as it would stand at the top of a file."""
-    found = {}
-
-    def collect(name: str, node: cst.FunctionDef) -> cst.FunctionDef:
-        found[name] = cst.Module([node.with_changes(leading_lines=())]).code
-        return node
-
-    _module(source).visit(_EachFunction(collect))
-    return found
+    file = Layout(source)
+    return {
+        name: shifted(file.text(function.first_line, file.end(function.node)), file.margin(function.node), "")
+        for name, function in functions(source).items()
+        if only is None or name in only
+    }
 
 
 def replace_bodies(source: str, donors: Mapping[str, str], *, reformat: bool = True) -> str:
     """Give each named function the body of its donor. Its signature and docstring stand."""
     if not donors:
         return source
-    known = functions(source)
-
-    def replace(name: str, node: cst.FunctionDef) -> cst.FunctionDef:
-        if name not in donors:
-            return node
-        donor = formatted(donors[name], depth=name.count(".")) if reformat else donors[name]
-        new = cst.ensure_type(_module(donor).body[0], cst.FunctionDef)
-        return node.with_changes(body=_with_statements(node, known[name], _statements(new)))
-
-    return _module(source).visit(_EachFunction(replace)).code
+    file, targets = _with_blocks(source, donors)
+    texts = {name: formatted(donors[name], name.count(".")) if reformat else donors[name] for name in targets}
+    return file.edited(_with_body(file, targets[name], text) for name, text in texts.items())
 
 
 def replace_header(source: str, name: str, donor: str) -> str:
     """Give the function its donor's decorators, signature and docstring. Its body stands."""
-    new = _formatted_at(donor, depth=name.count("."))
-    docstring = list(_as_block(new.body).body[: new.get_docstring() is not None])
-
-    def replace(other: str, node: cst.FunctionDef) -> cst.FunctionDef:
-        if other != name:
-            return node
-        own = list(_as_block(node.body).body[: node.get_docstring() is not None])
-        body = [*(docstring or own), *_statements(node)]
-        return new.with_changes(
-            leading_lines=node.leading_lines, body=_as_block(node.body).with_changes(body=body)
-        )
-
-    return _module(source).visit(_EachFunction(replace)).code
+    file, targets = _with_blocks(source, [name])
+    if name not in targets:
+        return source
+    own, (other, new) = targets[name].node, _only_function(_formatted_at(donor, name.count(".")))
+    first, last = first_line(own), file.header_end(own)
+    remark = comments_at(file.text(first, last)).get(last - first + 1)
+    header = other.text(first_line(new), other.header_end(new))
+    header = header.rstrip().removesuffix(comments_at(header).get(header.count("\n"), "")).rstrip()
+    header += f"  {remark}\n" if remark else "\n"
+    header = file.placed(
+        header + INDENT * (name.count(".") + 1) + "pass", file.margin(own), other.margin(new)
+    )
+    edits = [Edit(first, last, header[: header.rindex("\n") + 1])]
+    if has_docstring(new):
+        docstring = other.text(other.header_end(new) + 1, other.body_start(new) - 1)
+        docstring = shifted(docstring, other.margin(new.body[0]), file.margin(own.body[0]))
+        edits.append(Edit(last + 1, file.body_start(own) - 1, docstring))
+    return file.edited(edits)
 
 
 def remove_functions(source: str, names: Collection[str]) -> str:
-    def remove(name: str, node: cst.FunctionDef) -> cst.FunctionDef | cst.RemovalSentinel:
-        return cst.RemovalSentinel.REMOVE if name in names else node
-
-    return _module(source).visit(_EachFunction(remove)).code
+    """Each with the comments above it. A block that is left empty gets `pass`."""
+    file, edits = Layout(source), []
+    gone = {function.node for name, function in functions(source).items() if name in names}
+    for block in blocks_in(file.module):
+        is_emptied = block is not file.module.body and gone.issuperset(block)
+        for index, node in ((index, node) for index, node in enumerate(block) if node in gone):
+            first = first_line(node)
+            if index or block is not file.module.body:  # Comments at the very top may head the whole file.
+                first = start_with_comments(file.lines, first, file.end(block[index - 1]) if index else 0)
+            filler = f"{file.margin(node)}pass\n" if is_emptied and not index else ""
+            edits.append(Edit(first, file.end(node), filler))
+    return file.edited(edits)
 
 
 def add_imports(source: str, statements: Sequence[str]) -> str:
     """After the imports at the top, or else after the docstring."""
-    module = _module(source)
     for statement in statements:
-        start = int(module.get_docstring() is not None)
-        position = start if "__future__" in statement else _place_for(statement, module)
-        gap = [cst.EmptyLine()] if position == start == 1 else []
-        new = cst.parse_statement(statement).with_changes(leading_lines=gap)
-        before, after = list(module.body[:position]), list(module.body[position:])
-        if after and not after[0].leading_lines and not _is_import(after[0]):
-            after[0] = after[0].with_changes(leading_lines=_gap(after[0]))
-        module = module.with_changes(body=[*before, new, *after], has_trailing_newline=True)
-    return module.code
+        file = Layout(source)
+        body, start = file.module.body, int(has_docstring(file.module))
+        position = start if "__future__" in statement else _place_for(statement, file)
+        text = "\n" * (position == start == 1) + file.placed(statement.rstrip("\n") + "\n", "")
+        is_followed_by_import = position < len(body) and _is_import(body[position])
+        source = _inserted(file, position, text, is_set_off=not is_followed_by_import)
+    return source
 
 
 def add_definitions(source: str, code: str, *, before: str = "") -> str:
     """At the top level: before the named definition, or else before the main guard or at the end."""
-    module = _module(source)
-    new = list(cst.parse_module(formatted(code)).body)
-    places = (i for i, s in enumerate(module.body) if _is_named(s, before) or _is_main_guard(module, s))
-    position = next(places, len(module.body))
-    if position:
-        new[0] = new[0].with_changes(leading_lines=[*_gap(new[0]), *new[0].leading_lines])
-    after = list(module.body[position:])
-    if after and not after[0].leading_lines:
-        after[0] = after[0].with_changes(leading_lines=_gap(after[0]))
-    body = [*module.body[:position], *new, *after]
-    return module.with_changes(body=body, has_trailing_newline=True).code
+    file, new = Layout(source), Layout(formatted(code))
+    body = file.module.body
+    places = (i for i, s in enumerate(body) if _is_named(s, before) or _is_main_guard(s))
+    position, first, last = next(places, len(body)), new.module.body[0], new.module.body[-1]
+    text = file.placed(new.text(first_line(first), new.end(last)), "")
+    return _inserted(file, position, _gap(first) * bool(position) + text, is_set_off=True)
 
 
 def add_method(source: str, class_name: str, code: str) -> str:
-    module = _module(source)
-    method = _formatted_at(code, depth=1).with_changes(leading_lines=[cst.EmptyLine(False)])
-    body = list(module.body)
-    for index, statement in enumerate(body):
-        if isinstance(statement, cst.ClassDef) and statement.name.value == class_name:
-            block = _as_block(statement.body)
-            body[index] = statement.with_changes(body=block.with_changes(body=[*block.body, method]))
-    return module.with_changes(body=body).code
+    other, method = _only_function(_formatted_at(code, depth=1))
+    text = "\n" + shifted(other.text(first_line(method), other.end(method)), INDENT, "")
+    file, classes = _with_classes(source, class_name)
+    return file.edited(_new_member(file, owner, len(owner.body), text) for owner in classes)
 
 
 def add_attribute(source: str, class_name: str, code: str) -> str:
     """Before the class's first method."""
-    module = _module(source)
-    body = list(module.body)
-    for index, statement in enumerate(body):
-        if isinstance(statement, cst.ClassDef) and statement.name.value == class_name:
-            block = _as_block(statement.body)
-            members = list(block.body)
-            methods = (place for place, member in enumerate(members) if isinstance(member, cst.FunctionDef))
-            members.insert(next(methods, len(members)), cst.parse_statement(formatted(code, depth=1)))
-            body[index] = statement.with_changes(body=block.with_changes(body=members))
-    return module.with_changes(body=body).code
+    file, classes = _with_classes(source, class_name)
+    edits = []
+    for owner in classes:
+        methods = (index for index, member in enumerate(owner.body) if isinstance(member, FunctionNode))
+        edits.append(_new_member(file, owner, next(methods, len(owner.body)), formatted(code, depth=1)))
+    return file.edited(edits)
 
 
 def under_header(header: str, body: str) -> str:
     """A function from its two parts. Unlike indenting the text, this leaves long strings as they are."""
-    statements = _module(body)
-    first, *rest = statements.body
-    block = cst.IndentedBlock([first.with_changes(leading_lines=statements.header), *rest])
-    return cst.Module([cst.parse_statement(f"{header} pass").with_changes(body=block)]).code
+    return f"{header}\n" + shifted(LINE_END.sub("\n", body).rstrip("\n") + "\n", "", INDENT)
 
 
 def with_first_statements(function: str, statements: Sequence[str]) -> str:
     """Its docstring is dropped."""
     if not statements:
         return function
-    node = cst.ensure_type(_module(function).body[0], cst.FunctionDef)
-    body = [*map(cst.parse_statement, statements), *_statements(node)]
-    return cst.Module([node.with_changes(body=cst.IndentedBlock(body))]).code
+    file, node = _only_function(function)
+    text = "".join(f"{file.margin(node.body[0])}{statement}\n" for statement in statements)
+    return file.edited([Edit(file.header_end(node) + 1, file.body_start(node) - 1, text)])
 
 
 def replace_statement(source: str, statement: ast.stmt, text: str) -> str:
@@ -168,118 +162,93 @@ def _shares_a_line(statement: ast.stmt, lines: list[str]) -> bool:
     return bool(before.strip()) or after.lstrip().startswith(b";")
 
 
-class _EachFunction(cst.CSTTransformer):
-    """Visits the functions that `functions` lists, under the same names."""
-
-    def __init__(
-        self, change: Callable[[str, cst.FunctionDef], cst.FunctionDef | cst.RemovalSentinel]
-    ) -> None:
-        self._change = change
-        self._classes: list[str] = []
-        self._seen = Counter[str]()
-
-    def visit_ClassDef(self, node: cst.ClassDef) -> None:
-        self._classes.append(node.name.value)
-
-    def leave_ClassDef(self, original_node: cst.ClassDef, updated_node: cst.ClassDef) -> cst.ClassDef:
-        self._classes.pop()
-        return updated_node
-
-    def visit_SimpleStatementLine(self, node: cst.SimpleStatementLine) -> bool:
-        return False
-
-    def visit_FunctionDef(self, node: cst.FunctionDef) -> bool:
-        return False
-
-    def leave_FunctionDef(
-        self, original_node: cst.FunctionDef, updated_node: cst.FunctionDef
-    ) -> cst.FunctionDef | cst.RemovalSentinel:
-        name = ".".join([*self._classes, original_node.name.value])
-        self._seen[name] += 1
-        return self._change(name if self._seen[name] == 1 else f"{name}#{self._seen[name]}", updated_node)
+def _with_blocks(source: str, names: Collection[str]) -> tuple[Layout, dict[str, Function]]:
+    file = Layout(source).spread(f.node for name, f in functions(source).items() if name in names)
+    return file, {name: function for name, function in functions(file.source).items() if name in names}
 
 
-def _formatted_at(function: str, depth: int) -> cst.FunctionDef:
-    """Formatted inside as many classes: libcst indents code, but not the lines of a docstring."""
-    nested = cst.parse_module(function).body[0]
+def _with_classes(source: str, name: str) -> tuple[Layout, list[ast.ClassDef]]:
+    def classes(file: Layout) -> list[ast.ClassDef]:
+        return [node for node in file.module.body if isinstance(node, ast.ClassDef) and node.name == name]
+
+    file = Layout(source)
+    file = file.spread(classes(file))
+    return file, classes(file)
+
+
+def _only_function(code: str) -> tuple[Layout, FunctionNode]:
+    file, found = _with_blocks(code, functions(code))
+    return file, next(iter(found.values())).node
+
+
+def _formatted_at(function: str, depth: int) -> str:
+    """Inside as many classes, so that the lines of its docstring are indented too."""
     for _ in range(depth):
-        nested = cst.ClassDef(cst.Name("Holder"), cst.IndentedBlock([nested]))
-    node: cst.BaseStatement = cst.parse_module(formatted(cst.Module([nested]).code)).body[0]
-    while isinstance(node, cst.ClassDef):
-        node = _as_block(node.body).body[0]
-    return cst.ensure_type(node, cst.FunctionDef)
+        function = under_header("class Holder:", function)
+    return formatted(function)
 
 
-def _with_statements(node: cst.FunctionDef, known: Function, new: list[cst.BaseStatement]) -> cst.BaseSuite:
-    block = _as_block(node.body)
-    docstring = list(block.body[: node.get_docstring() is not None])
-    if not known.is_placeholder:
-        return block.with_changes(body=[*docstring, *new], footer=())
+def _with_body(file: Layout, function: Function, donor: str) -> Edit:
+    (other, new), node = _only_function(donor), function.node
+    start, margin, was_at = other.body_start(new), file.margin(node.body[0]), other.margin(new.body[0])
+    end = end_with_comments(other.lines, new.end_lineno or 0, len(was_at))
+    body = file.placed(other.text(start, end), margin, was_at)
+    first = file.body_start(node)
+    if not function.is_placeholder:
+        return Edit(first, file.end(node), body)
     # Comments around a placeholder may be a person's.
-    old = cst.ensure_type(block.body[-1], cst.SimpleStatementLine)
-    remark = [cst.EmptyLine(comment=comment) for comment in [old.trailing_whitespace.comment] if comment]
-    own = [line for line in old.leading_lines if line.comment] + remark
-    said = {line.comment.value for line in own if line.comment}
-    fresh = [line for line in _leading(new[0]) if not line.comment or line.comment.value not in said]
-    return block.with_changes(body=[*docstring, new[0].with_changes(leading_lines=own + fresh), *new[1:]])
+    own = comments_at(file.text(first, function.last_line)).values()
+    lines, opening = whole_lines(body), first_line(new.body[has_docstring(new)]) - start
+    fresh = [line for line in lines[:opening] if not is_comment(line) or line.strip() not in own]
+    kept = [f"{margin}{comment}\n" for comment in own]
+    return Edit(first, function.last_line, "".join([*kept, *fresh, *lines[opening:]]))
 
 
-def _statements(function: cst.FunctionDef) -> list[cst.BaseStatement]:
-    return list(_as_block(function.body).body[function.get_docstring() is not None :])
+def _new_member(file: Layout, owner: ast.ClassDef, position: int, code: str) -> Edit:
+    last = file.end(owner.body[position - 1]) if position else file.header_end(owner)
+    return Edit(last + 1, last, file.placed(code, file.margin(owner.body[0])))
 
 
-def _as_block(suite: cst.BaseSuite) -> cst.IndentedBlock:
-    if isinstance(suite, cst.SimpleStatementSuite):
-        lines = [
-            cst.SimpleStatementLine([s.with_changes(semicolon=cst.MaybeSentinel.DEFAULT)]) for s in suite.body
-        ]
-        return cst.IndentedBlock(lines, header=suite.trailing_whitespace)
-    return cst.ensure_type(suite, cst.IndentedBlock)
+def _inserted(file: Layout, position: int, text: str, *, is_set_off: bool) -> str:
+    """Before the file's statement at that position, and before its comments unless it is the first."""
+    body = file.module.body
+    while 0 < position < len(body) and body[position].lineno == body[position - 1].end_lineno:
+        position += 1
+    following = first_line(body[position]) if position < len(body) else len(file.lines) + 1
+    last = file.end(body[position - 1]) if position else following - 1
+    if is_set_off and position < len(body) and following == last + 1:
+        text += _gap(body[position])
+    return file.edited([Edit(last + 1, last, text)])
 
 
-def _leading(statement: cst.BaseStatement) -> Sequence[cst.EmptyLine]:
-    assert isinstance(statement, cst.SimpleStatementLine | cst.BaseCompoundStatement)
-    return statement.leading_lines
+def _gap(statement: ast.stmt) -> str:
+    return "\n\n" if isinstance(statement, Definition) else "\n"
 
 
-def _gap(statement: cst.BaseStatement) -> list[cst.EmptyLine]:
-    return [cst.EmptyLine()] * (2 if isinstance(statement, cst.FunctionDef | cst.ClassDef) else 1)
+def _is_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
-def _is_import(statement: cst.BaseStatement) -> bool:
-    is_simple = isinstance(statement, cst.SimpleStatementLine)
-    return is_simple and isinstance(statement.children[len(_leading(statement))], cst.Import | cst.ImportFrom)
-
-
-def _place_for(statement: str, module: cst.Module) -> int:
+def _place_for(statement: str, file: Layout) -> int:
     """After the other imports, but the standard library's before the rest."""
+    body = file.module.body
 
     def is_standard(code: str) -> bool:
         return re.findall(r"(?m)^(?:from|import) (\w*)|$", code)[0] in sys.stdlib_module_names
 
-    def comes_before(other: cst.BaseStatement) -> bool:
+    def comes_before(index: int) -> bool:
         # A comment above an import may head the whole file, so nothing is put before it.
-        code = module.code_for_node(other).strip()
-        return _is_import(other) and (is_standard(code) or code[0] == "#" or not is_standard(statement))
+        above = file.lines[file.end(body[index - 1]) : body[index].lineno - 1] if index else []
+        is_in_order = is_standard(ast.unparse(body[index])) or not is_standard(statement)
+        return is_in_order or any(map(is_comment, above))
 
-    start = int(module.get_docstring() is not None)
-    later = (index for index in range(start, len(module.body)) if not comes_before(module.body[index]))
-    return next(later, len(module.body))
-
-
-def _is_named(statement: cst.BaseStatement, name: str) -> bool:
-    return isinstance(statement, cst.FunctionDef | cst.ClassDef) and statement.name.value == name
+    indexes = range(int(has_docstring(file.module)), len(body))
+    return next((i for i in indexes if not (_is_import(body[i]) and comes_before(i))), len(body))
 
 
-def _is_main_guard(module: cst.Module, statement: cst.BaseStatement) -> bool:
-    return isinstance(statement, cst.If) and "__main__" in module.code_for_node(statement.test)
+def _is_named(statement: ast.stmt, name: str) -> bool:
+    return isinstance(statement, Definition) and statement.name == name
 
 
-@lru_cache(maxsize=16)
-def _module(source: str) -> cst.Module:
-    """Raises SyntaxError, also for the rare valid code that libcst cannot read."""
-    parse(source)
-    try:
-        return cst.parse_module(source)
-    except (cst.ParserSyntaxError, cst.CSTValidationError) as error:
-        raise SyntaxError(str(error)) from error
+def _is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)

@@ -1,12 +1,11 @@
 """What tracing and ownership need to know of a file. It can be stored, so that a file is parsed once."""
 
-import ast
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from reposketch_shared.code.functions import Function, FunctionId, functions, parse, parses
 from reposketch_shared.code.modules import Import, imported_path, imports_in, is_python, module_paths
-from reposketch_shared.code.units import unit_hashes
+from reposketch_shared.code.units import Reading, readings, unit_hashes
 
 
 class FunctionSummary(NamedTuple):
@@ -34,22 +33,13 @@ def summarise(path: str, text: str) -> Summary:
     hashes = dict(unit_hashes(path, text))
     if not is_python(path) or not parses(text):
         return Summary(False, hashes, {}, [])
-    found = {name: _summary_of(function) for name, function in functions(text).items()}
+    read = readings(text)
+    found = {name: _summary_of(function, read[name]) for name, function in functions(text).items()}
     return Summary(True, hashes, found, [(i.module, i.name) for i in imports_in(parse(text), path)])
 
 
-def _summary_of(function: Function) -> FunctionSummary:
-    node = function.node
-    parts = [part for statement in function.statements for part in ast.walk(statement)]
-    uses = {part.id for part in parts if isinstance(part, ast.Name)}
-    uses |= {part.attr for part in parts if isinstance(part, ast.Attribute)}
-    return FunctionSummary(
-        is_placeholder=function.is_placeholder,
-        words=" ".join([function.docstring, *map(ast.unparse, node.decorator_list)]),
-        signature=f"{node.name}({ast.unparse(node.args)})",
-        called_as=function.parent.name if function.parent and node.name == "__init__" else node.name,
-        uses=sorted(uses),
-    )
+def _summary_of(function: Function, read: Reading) -> FunctionSummary:
+    return FunctionSummary(function.is_placeholder, read.words, read.signature, function.called_as, read.uses)
 
 
 class CallGraph:

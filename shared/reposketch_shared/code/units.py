@@ -2,25 +2,43 @@
 
 import ast
 import hashlib
-import io
-import re
-import tokenize
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from threading import Lock
 from typing import NamedTuple
 
+from cachetools import LRUCache, cached
+
 from reposketch_shared.code.functions import PLACEHOLDER, Function, FunctionNode, functions, parse, parses
-from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.lines import comments_at, end_with_comments, first_line, lines_of
+from reposketch_shared.code.modules import blocks_in, is_python
+from reposketch_shared.code.shapes import shape
 from reposketch_shared.tree import TREE_PATH, parse_tree
 
 WHOLE_FILE = "file"
-IGNORED_FIELDS = ("ctx", "kind", "type_comment")
+CACHED_PARTS = 4096
+"""A write changes one function, and the rest of its file is known by its text."""
 
 
 class Piece(NamedTuple):
     hash: str
     lines: Sequence[int] = ()
     """From 1. Only a Python file's units have them."""
+
+
+class Reading(NamedTuple):
+    """Of one function. Its lines count from 0."""
+
+    header_hash: str
+    body_hash: str
+    header_lines: int
+    body_start: int
+    lines: int
+    signature: str
+    words: str
+    """Its docstring and decorators."""
+    uses: list[str]
+    """The variables and attributes in its body."""
 
 
 def signature_unit(name: str) -> str:
@@ -40,16 +58,11 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
-def lines_of(text: str) -> list[str]:
-    """As Python counts them."""
-    return re.split(r"\r\n|\r|\n", text)
-
-
 def unit_hashes(path: str, text: str) -> Mapping[str, str]:
     return {key: piece.hash for key, piece in pieces(path, text).items()}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def pieces(path: str, text: str) -> Mapping[str, Piece]:
     if path == TREE_PATH:
         tree = parse_tree(text).tree
@@ -59,111 +72,101 @@ def pieces(path: str, text: str) -> Mapping[str, Piece]:
     return _Reader(text).found
 
 
+@lru_cache(maxsize=4)
+def readings(text: str) -> Mapping[str, Reading]:
+    """By the function's name. Raises SyntaxError."""
+    lines, found = lines_of(text), {}
+    for name, function in functions(text).items():
+        end = end_with_comments(lines, function.last_line, function.node.col_offset)
+        found[name] = _reading("\n".join(lines[function.first_line - 1 : end]), function)
+    return found
+
+
 def comments_in(text: str) -> dict[int, str]:
     """By line, without the spacing that formatters change."""
-    if "#" not in text:
-        return {}
-    tokens = tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
-    return {t.start[0]: t.string.lstrip("#").strip() for t in tokens if t.type == tokenize.COMMENT}
+    return {line: comment.lstrip("#").strip() for line, comment in comments_at(text).items()}
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
         self.found: dict[str, Piece] = {}
         self._lines = lines_of(text)
-        self._comments = comments_in(text)
         self._function_lines: set[int] = set()
-        self._functions = {function.node for function in functions(text).values()}
-        for function in functions(text).values():
-            self._read_function(function)
+        for (name, function), read in zip(functions(text).items(), readings(text).values(), strict=True):
+            first, end = function.first_line, function.first_line + read.lines
+            self.found[signature_unit(name)] = Piece(
+                read.header_hash, range(first, first + read.header_lines)
+            )
+            self.found[body_unit(name)] = Piece(read.body_hash, range(first + read.body_start, end))
+            self._function_lines.update(range(first, end))
+        self._comments = {n: c for n, c in comments_in(text).items() if n not in self._function_lines}
         self._read_scope(parse(text).body, "")
         for line, comment in list(self._comments.items()):
             self._add(f"comment {digest(comment)}", [], [line])
 
-    def _add(self, key: str, shape: Iterable[str], lines: Sequence[int]) -> None:
+    def _add(self, key: str, words: Iterable[str], lines: Sequence[int]) -> None:
         unique, count = key, 1
         while unique in self.found:
             count += 1
             unique = f"{key}#{count}"
-        comments = [self._comments.pop(line) for line in lines if line in self._comments]
-        self.found[unique] = Piece(digest(*shape, *comments), lines)
-
-    def _read_function(self, function: Function) -> None:
-        node, split, end = function.node, _end_of_header(function), self._end_with_comments(function)
-        header = [*_shape(node, without=node.body), *function.docstring.split()]
-        self._add(signature_unit(function.name), header, range(function.first_line, split + 1))
-        start = min([split + 1, *(statement.lineno for statement in function.statements)])
-        self._add(body_unit(function.name), _body_shape(function.statements), range(start, end + 1))
-        self._function_lines.update(range(function.first_line, end + 1))
+        self.found[unique] = Piece(digest(*words, *_taken(self._comments, lines)), lines)
 
     def _read_scope(self, body: Iterable[ast.stmt], scope: str) -> None:
         for statement in body:
-            lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
-            match statement:
-                case ast.FunctionDef() | ast.AsyncFunctionDef():
-                    pass
-                case ast.ClassDef(name):
-                    header = range(_first_line(statement), statement.lineno + 1)
-                    self._add(f"class {scope}{name}", _shape(statement, without=statement.body), header)
-                    self._read_scope(statement.body, f"{scope}{name}.")
-                case ast.Import(aliases) | ast.ImportFrom(_, aliases):
-                    # One for each name, as formatters sort, join and split imports.
-                    for alias in aliases:
-                        shape = [scope, *_shape(statement, without=aliases), *_shape(alias)]
-                        self._add(f"import {digest(*shape)}", shape, lines)
-                case _:
-                    shape = [scope, *_shape(statement, without=self._functions)]
-                    own = [line for line in lines if line not in self._function_lines]
-                    self._add(f"statement {digest(*shape)}", shape, own)
-
-    def _end_with_comments(self, function: Function) -> int:
-        """Comments after the last statement are the body's while they are indented as it is."""
-        end = function.last_line
-        for number in range(end + 1, len(self._lines) + 1):
-            if line := self._lines[number - 1].rstrip():
-                if len(line) - len(line.lstrip()) <= function.node.col_offset:
-                    break
-                end = number
-        return end
+            if isinstance(statement, ast.ClassDef):
+                header = range(first_line(statement), statement.lineno + 1)
+                self._add(f"class {scope}{statement.name}", shape(statement, {*statement.body}), header)
+                self._read_scope(statement.body, f"{scope}{statement.name}.")
+            elif not isinstance(statement, FunctionNode):
+                lines = range(statement.lineno, (statement.end_lineno or 0) + 1)
+                own = [line for line in lines if line not in self._function_lines]
+                text = "\n".join(self._lines[lines.start - 1 : lines.stop - 1])
+                for key, words in _statement_units((scope, text, statement.col_offset), statement):
+                    self._add(key, [words], own)
 
 
-def _shape(root: ast.AST, without: Iterable[ast.AST] = ()) -> Iterator[str]:
-    """The same in every version of Python, which `ast.dump` and `ast.unparse` are not."""
-    left_out = without if isinstance(without, set) else set(without)
-    stack: list[object] = [root]
-    while stack:
-        node = stack.pop()
-        if not isinstance(node, ast.AST):
-            yield str(node)
-        elif isinstance(node, ast.Constant):
-            yield ascii(node.value)
-        elif isinstance(node, ast.Expr) and isinstance(text := getattr(node.value, "value", None), str):
-            yield " ".join(text.split())  # Formatters re-indent docstrings.
-        else:
-            yield type(node).__name__
-            stack.append(")")
-            for name in node._fields:
-                value = getattr(node, name, None)
-                if isinstance(value, list):
-                    value = [item for item in value if item not in left_out]
-                    stack += [*value, name] if value else []
-                elif value is not None and name not in IGNORED_FIELDS:
-                    stack += value, name
+@cached(LRUCache(CACHED_PARTS), key=lambda place, _: place, lock=Lock())
+def _statement_units(place: tuple[str, str, int], statement: ast.stmt) -> list[tuple[str, str]]:
+    """`place` holds its scope, its lines and its column. Gives each key, with the words to hash."""
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        # One for each name, as formatters sort, join and split imports.
+        start = shape(statement, statement.names)
+        kind, shapes = "import", [start + shape(alias) for alias in statement.names]
+    else:
+        defined = {node for block in blocks_in(statement) for node in block if isinstance(node, FunctionNode)}
+        kind, shapes = "statement", [shape(statement, defined)]
+    joined = ("\0".join([place[0], *words]) for words in shapes)
+    return [(f"{kind} {digest(words)}", words) for words in joined]
 
 
-def _body_shape(statements: Iterable[ast.stmt]) -> list[str]:
-    return [part for statement in statements for part in _shape(statement)]
+@cached(LRUCache(CACHED_PARTS), key=lambda text, _: text, lock=Lock())
+def _reading(text: str, function: Function) -> Reading:
+    node, first, lines = function.node, function.first_line, text.count("\n") + 1
+    split, comments, uses = _end_of_header(function) - first + 1, comments_in(text), set[str]()
+    header = [*shape(node, {*node.body}), *function.docstring.split(), *_taken(comments, range(1, split + 1))]
+    body = [word for statement in function.statements for word in shape(statement, uses=uses)]
+    return Reading(
+        header_hash=digest(*header),
+        body_hash=digest(*body, *comments.values()),
+        header_lines=split,
+        body_start=min([split, *(statement.lineno - first for statement in function.statements[:1])]),
+        lines=lines,
+        signature=f"{node.name}({ast.unparse(node.args)})",
+        words=" ".join([function.docstring, *map(ast.unparse, node.decorator_list)]),
+        uses=sorted(uses),
+    )
 
 
-def _first_line(node: ast.ClassDef | FunctionNode) -> int:
-    return min(part.lineno for part in (node, *node.decorator_list))
+def _taken(comments: dict[int, str], lines: Iterable[int]) -> list[str]:
+    return [comments.pop(line) for line in lines if line in comments]
 
 
 def _end_of_header(function: Function) -> int:
-    if function.node.body[0] not in function.statements:
-        return function.node.body[0].end_lineno or 0
-    parts = [node for part in (function.node.args, function.node.returns) if part for node in ast.walk(part)]
-    return max(function.node.lineno, *(getattr(node, "end_lineno", 0) for node in parts))
+    node = function.node
+    if node.body[0] not in function.statements:
+        return node.body[0].end_lineno or 0
+    parts = [*ast.iter_child_nodes(node.args), *filter(None, [node.returns])]
+    return max([node.lineno, *(getattr(part, "end_lineno", 0) for part in parts)])
 
 
-PLACEHOLDER_HASH = digest(*_body_shape(parse(PLACEHOLDER).body))
+PLACEHOLDER_HASH = digest(*shape(parse(PLACEHOLDER).body[0]))

@@ -9,8 +9,8 @@ from reposketch.project.cache import keep, recall
 from reposketch.project.project import Project
 from reposketch.verify.report import Outcome, Report, Run
 from reposketch_shared.code.functions import FunctionId
+from reposketch_shared.code.lines import lines_of
 from reposketch_shared.code.modules import module_paths
-from reposketch_shared.code.units import digest, lines_of
 from reposketch_shared.protocol.project import ProblemView, Trial
 from reposketch_shared.readme.example import Example
 
@@ -44,7 +44,7 @@ def example_keys(examples: list[Example]) -> list[str]:
 
 def remember_checks(project: Project, examples: list[Example], report: Report) -> None:
     runs = {run.example: run for run in report.runs if run.example}
-    checks = Checks(lock=digest(project.stored_lock), time=time.time())
+    checks = Checks(lock=project.stored_lock.version, time=time.time())
     for key, example in zip(example_keys(examples), examples, strict=True):
         if run := runs.get(example):
             trial = TRIALS.get(run.outcome, Trial.SKIPPED)
@@ -60,7 +60,7 @@ def remembered_checks(project: Project) -> Checks:
         checks = Checks.model_validate_json(recall(CHECKS, project.workspace.root))
     except ValidationError:
         return Checks()
-    return checks if checks.lock == digest(project.stored_lock) else Checks()
+    return checks if checks.lock == project.stored_lock.version else Checks()
 
 
 def _problems(report: Report, files: Mapping[str, str], readme: str) -> Iterator[ProblemView]:
