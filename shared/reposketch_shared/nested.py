@@ -5,6 +5,7 @@
 
 import re
 
+from reposketch_shared import limits
 from reposketch_shared.tree import Tree, folder_listing, parse_tree
 
 TOKEN = re.compile(r"\[[^\]]*\]?|[(),\n]|[^(),\n\[]+")
@@ -19,11 +20,13 @@ def format_nested(tree: Tree, folder: str = "") -> str:
 
 
 def parse_nested(text: str) -> Tree:
-    """A reply that was cut off gives the files that it names."""
+    """A reply that was cut off, or goes too deep, gives the files that it has named so far."""
     notes: dict[str, str] = {}
     folders: list[str] = []
     name = ""
     for token in filter(None, (found.strip(" ") for found in TOKEN.findall(text))):
+        if len(folders) > limits.TREE_DEPTH:
+            break
         path = "".join(folders) + name
         if token == "(":
             notes.pop(path, None)

@@ -2,12 +2,19 @@
 
 import re
 import textwrap
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from reposketch_shared.code.functions import parses
-from reposketch_shared.readme.markdown import MARKDOWN
+from markdown_it import MarkdownIt
 
+from reposketch_shared.code.functions import parses
+
+MARKDOWN = MarkdownIt("commonmark").disable("inline")
+MOST_TRIES = 60
+"""To find where a reply's code ends. Each try parses it again."""
+LONGEST_LABEL = 300
 FENCE = re.compile(r"^[ \t]*(?P<mark>`{3,}|~{3,})[ \t]*(?P<language>[^\s`]*)[^`\n]*$", re.MULTILINE)
 FENCE_AFTER_TEXT = re.compile(r"(?<=[^\s`]) ?(?=```\w*$)", re.MULTILINE)
 PYTHON_LANGUAGES = ("", "py", "python", "python3")
@@ -15,6 +22,7 @@ MARKDOWN_LANGUAGES = ("md", "markdown")
 FILE_NAME = re.compile(r"[\w./\[\]-]*[\w\]]\.[a-z]{1,5}\b(?![(.]\w)")
 REMARK = re.compile(r"\s\(.*\)")
 END_OF_THINKING = re.compile(r"(?<![\"'`])</think>|</think>(?=\s)")
+END_OF_LINE = re.compile(r"[ \t]*(\n|```)")
 CODE_START = re.compile(r"(from \S+ import|import|def|async def|class) |[@#]|\"\"\"|\s+\S|[\w.]+ = ")
 DEFINITION = re.compile(r"\s*(def|async def|class) \w+[(:]")
 SENTENCE = re.compile(r"[*\d. -]*[A-Z][a-z']*[ :,!*](?!=)")
@@ -32,7 +40,7 @@ def answer(reply: str) -> str:
     tags = END_OF_THINKING.finditer(reply)
     if reply.lstrip().startswith("<think>"):
         return next((reply[tag.end() :] for tag in tags), "")
-    return next((reply[tag.end() :] for tag in tags if _ends_thinking(reply, tag)), reply)
+    return next((reply[end:] for end in _ends_of_thinking(reply, tags)), reply)
 
 
 def python_blocks(reply: str) -> list[str]:
@@ -83,18 +91,22 @@ def named_files(reply: str, *, complete: bool = True) -> dict[str, str]:
             continue
         above = [t.content.rpartition("\n")[2] for t in tokens[max(index - 2, 0) : index]]
         for line in [*above, *re.findall(r"\A#.*", token.content)]:
-            if paths := FILE_NAME.findall(REMARK.sub("", line)):
+            if paths := FILE_NAME.findall(REMARK.sub("", line[-LONGEST_LABEL:])):
                 files[paths[-1].removeprefix("./")] = token.content
                 break
     return files
 
 
-def _ends_thinking(reply: str, tag: re.Match[str]) -> bool:
+def _ends_of_thinking(reply: str, tags: Iterator[re.Match[str]]) -> Iterator[int]:
     """With no opening tag to go by, it must end its line and stand outside all code."""
-    if not re.match(r"[ \t]*(\n|```)", reply[tag.end() :]) or parses(reply):
-        return False
-    in_open_fence = len(FENCE.findall(reply[: tag.start()])) % 2 == 1
-    return not in_open_fence and not any(s.start < tag.start() < s.end for s in _fenced_python(reply))
+    ending = [tag for tag in islice(tags, MOST_TRIES) if END_OF_LINE.match(reply, tag.end())]
+    if not ending or parses(reply):
+        return
+    stretches = list(_fenced_python(reply))
+    for tag in ending:
+        in_open_fence = len(FENCE.findall(reply, 0, tag.start())) % 2 == 1
+        if not in_open_fence and not any(s.start < tag.start() < s.end for s in stretches):
+            yield tag.end()
 
 
 def _as_python(text: str) -> str | None:
@@ -103,21 +115,26 @@ def _as_python(text: str) -> str | None:
 
 
 def _fenced_python(text: str) -> Iterator[Stretch]:
-    fences, position = list(FENCE.finditer(text)), 0
-    for index, opening in enumerate(fences):
+    fences, position, tries = list(FENCE.finditer(text)), 0, MOST_TRIES
+    bare = [fence.span() for fence in fences if not fence["language"]]
+    for opening in fences:
         if opening.start() < position:
             continue
-        closings = [fence.span() for fence in fences[index + 1 :] if not fence["language"]]
-        closings = closings or [(len(text), len(text))]
+        first = bisect(bare, opening.span())
+        closings = bare[first : first + 1 + max(tries, 0)] or [(len(text), len(text))]
         position = closings[0][1]
         if opening["language"].lower() not in PYTHON_LANGUAGES:
             continue
         for start, end in closings:
-            if (code := _as_python(text[opening.end() + 1 : start])) is not None:
+            source = text[opening.end() + 1 : start]
+            if (code := _as_python(source)) is not None:
                 position = end
                 if code.strip():
                     yield Stretch(code, opening.start(), end)
                 break
+            if '"""' not in source and "'''" not in source:
+                break  # Only a string can hold a fence.
+            tries -= 1
 
 
 def _closing(fences: list[re.Match[str]]) -> re.Match[str] | None:
@@ -133,10 +150,11 @@ def _between_prose(text: str) -> list[str]:
     """Only prose is dropped: cutting code until it parses would lose work unseen."""
     lines = text.splitlines(keepends=True)
     start = next((index for index, line in enumerate(lines) if CODE_START.match(line)), len(lines))
-    for end in range(len(lines), start, -1):
-        is_boundary = end == len(lines) or SENTENCE.match(lines[end])
-        if is_boundary and (code := _as_python("".join(lines[start:end]))):
-            return [code]
-        if DEFINITION.match(lines[end - 1]):
-            break
-    return []
+    last = max((index for index, line in enumerate(lines) if DEFINITION.match(line)), default=start)
+    ends = (
+        end
+        for end in range(len(lines), max(start, last), -1)
+        if end == len(lines) or SENTENCE.match(lines[end])
+    )
+    codes = (_as_python("".join(lines[start:end])) for end in islice(ends, MOST_TRIES))
+    return list(islice(filter(None, codes), 1))

@@ -1,6 +1,7 @@
 """Everything that a build takes from the README."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,14 @@ class Requirements:
         prose = " ".join(block.text for block in self.readme.blocks if block.kind is not Kind.CODE)
         return frozenset(re.findall(r"\b[^\W\d]\w{2,}", " ".join(given))) - {*re.findall(r"\w+", prose)}
 
+    @cached_property
+    def _code(self) -> dict[str, str]:
+        """The examples' text, by block."""
+        sources = defaultdict[str, list[str]](list)
+        for example in self.examples:
+            sources[example.block].append(example.source)
+        return {block: "\n".join(lines) for block, lines in sources.items()}
+
     def blocks_for(self, path: str, name: str = "") -> list[str]:
         """The ids of the blocks that describe a file, or one function in it."""
         name = name.partition("#")[0]
@@ -37,9 +46,7 @@ class Requirements:
         ]
         blocks = [sentence.block.id for symbol in symbols for sentence in symbol.sentences]
         calls = [f"{symbol.short_name}(" for symbol in symbols]
-        blocks += [
-            example.block for example in self.examples if any(call in example.source for call in calls)
-        ]
+        blocks += [block for block, code in self._code.items() if any(call in code for call in calls)]
         if command := self.facts.command_at(path):
             blocks += [
                 block.id for block in (*command.blocks, *(s.block for s in self.facts.commands[command]))

@@ -141,7 +141,7 @@ def names_in(text: str, *, is_code: bool = False) -> set[str]:
     """What a block calls, or quotes by itself."""
     code = text if is_code else "\n".join(SPAN.findall(text))
     return {
-        *re.findall(r"(\w+)\(", code),
+        *re.findall(r"\b(\w+)\(", code),
         *(() if is_code else re.findall(r"^(?:[\w.]+\.)?(\w+)$", code, re.MULTILINE)),
     }
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from reposketch_shared import limits
 from reposketch_shared.code.modules import imported_path, module_paths
 from reposketch_shared.order import import_graph
 from reposketch_shared.paths import PathRules, new_rivals
@@ -68,6 +69,8 @@ def tidied(text: str) -> str:
     """As `tree` draws it, with every note and comment. A text that would lose anything stays as it is."""
     listed, lines = list(entries(text, loose=False)), text.splitlines()
     notes = {entry.path: entry.note for entry in listed}
+    if any(path.count("/") >= limits.TREE_DEPTH for path in notes):
+        return text
     drawing = format_tree(dict.fromkeys(notes, ()))
     placed = {entry.path: entry.line for entry in entries(drawing, loose=False)}
     if not listed or len(notes) < len(listed) or placed.keys() != notes.keys():

@@ -30,7 +30,7 @@ PYTEST_SUMMARY = re.compile(r"(FAILED|ERROR) \S+\.py\b.*? - (\w+)(:|\.\.\.|$)")
 
 VIEWERS = {"bat", "cat", "diff", "echo", "gc", "get-content", "git", "grep", "head", "less", "more"}
 VIEWERS |= {"nano", "printf", "rg", "tail", "type", "vi", "vim"}
-PROGRAM = re.compile(r"(?:^|[|;&\n])\s*(?:\S*[/\\])?([\w.-]+)")
+PROGRAM = re.compile(r"(?:^|[|;&\n])[ \t]*(?:[^\s|;&]*[/\\])?([\w.-]+)")
 QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\d?>&\d""")
 OWN_COMMAND = re.compile(r"""(^|[\s/\\])reposketch(\.exe)?["']? +(build|check|redo|fix|status)\b""")
 TEST_COMMAND = re.compile(r"""(^|[\s/\\])(py\.?test|unittest|tox)(\.exe)?["']?(\s|$)""")

@@ -16,6 +16,7 @@ CJK_LINE_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9f
 PYTHON_LANGUAGES = {"", "python", "python3", "py", "py3", "pycon", "python-repl", "ipython", "doctest"}
 SHELL_LANGUAGES = {"", "text", "console", "terminal", "shell", "shell-session", "shellsession"}
 SHELL_LANGUAGES |= {"sh", "bash", "zsh", "fish", "cmd", "bat", "powershell", "pwsh"}
+TOO_MANY_BLOCKS = f"The README has over {limits.README_BLOCKS:,} paragraphs and other blocks: shorten it."
 TOO_DEEP = f"The README is nested more than {limits.MARKUP_DEPTH} levels deep: flatten its lists and quotes."
 
 
@@ -47,8 +48,9 @@ class Block:
 
     @cached_property
     def id(self) -> str:
-        """The same wherever the block stands and however it is wrapped."""
-        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
+        """The same wherever the block stands, however it is wrapped and whatever spaces end its lines."""
+        text = "\n".join(line.rstrip(" \t") for line in self.text.split("\n"))
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
 
     def markdown(self) -> str:
         match self.kind:
@@ -84,18 +86,19 @@ def in_sections(leaves: Iterable[Leaf]) -> Iterator[Block]:
     headings: dict[int, str] = {}
     for count, (kind, text, line, language, level) in enumerate(leaves, start=1):
         if count > limits.README_BLOCKS:
-            raise BadInput(
-                f"The README has over {limits.README_BLOCKS:,} paragraphs and other blocks: shorten it."
-            )
+            raise BadInput(TOO_MANY_BLOCKS)
         for number, part in enumerate(text.split("\n"), line):
-            if len(part) > limits.PARAGRAPH_CHARACTERS:
-                raise BadInput(
-                    f"The text on line {number} of the README runs on for over "
-                    f"{limits.PARAGRAPH_CHARACTERS:,} characters: split it."
-                )
+            check_length(part, number)
         if kind is Kind.HEADING:
             headings = {outer: title for outer, title in headings.items() if outer < level} | {level: text}
         yield Block(kind, text, line, tuple(headings.values()), language)
+
+
+def check_length(text: str, line: int) -> None:
+    if len(text) > (most := limits.PARAGRAPH_CHARACTERS):
+        raise BadInput(
+            f"The text on line {line} of the README runs on for over {most:,} characters: split it."
+        )
 
 
 def on_one_line(text: str) -> str:

@@ -1,11 +1,12 @@
 """What has changed in a README since the last build."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import chain, islice, product
 
 WORDS = re.compile(r"`[^`]*`|\d+(?:\.\d+)?|[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]+|[^\s.,;:!?]")
 QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'")
@@ -13,6 +14,7 @@ PLAIN_WORD = re.compile(r"(\(?)([A-Za-z][a-z]*)(\)?[.,;:!?]?)")
 CODE_START = re.compile(r">>>|\$ |[\w.]+[(=]|\w+ = |assert ")
 SAME_BLOCK = 0.5
 """The share of its words that an edited block keeps."""
+MOST_PAIRS, MOST_RIVALS = 40_000, 20
 SHORTEST_CORRECTED_WORD = 4
 DOUBLED_BY_MISTAKE = ("a", "an", "the", "of", "to", "in", "is", "and", "for")
 
@@ -33,9 +35,7 @@ def compare(old: Mapping[str, str], new: Mapping[str, str]) -> ReadmeChanges:
     changes = ReadmeChanges(removed=old.keys() - new.keys(), added=new.keys() - old.keys())
     texts = {**old, **new}
     bags = {block: Counter(WORDS.findall(texts[block])) for block in changes.removed | changes.added}
-    pairs = [
-        (_overlap(bags[gone], bags[come]), gone, come) for gone in changes.removed for come in changes.added
-    ]
+    pairs = [(_overlap(bags[gone], bags[come]), gone, come) for gone, come in _candidates(changes, bags)]
     for likeness, gone, come in sorted(pairs, reverse=True):
         if gone in changes.removed and come in changes.added:
             is_corrected = means_the_same(old[gone], new[come])
@@ -64,6 +64,23 @@ def differences(old: str, new: str) -> Iterator[tuple[list[str], list[str]]]:
     for tag, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if tag != "equal":
             yield before[start:end], after[first:last]
+
+
+def _candidates(changes: ReadmeChanges, bags: dict[str, Counter[str]]) -> Iterable[tuple[str, str]]:
+    """Every pair of an old and a new block or, after a rewrite, those that share the rarest words."""
+    if len(changes.removed) * len(changes.added) <= MOST_PAIRS:
+        return product(changes.removed, changes.added)
+    holders = defaultdict[str, list[str]](list)
+    for come in sorted(changes.added):
+        for word in bags[come]:
+            holders[word].append(come)
+    return {
+        (gone, come)
+        for gone in changes.removed
+        for come in islice(
+            chain.from_iterable(sorted((holders[word] for word in bags[gone]), key=len)), MOST_RIVALS
+        )
+    }
 
 
 def _overlap(one: Counter[str], other: Counter[str]) -> float:

@@ -24,6 +24,7 @@ UNQUOTED = r"(?P<bare>-?\d+(?:\.\d+)?|True|False|None|\"[^\"]*\")(?=[.,;)]?(?: a
 RESULT = rf"(?:`(?P<value>[^`]+)`|{UNQUOTED})"
 CLAIM = re.compile(rf",? ?(?:{GIVES} ?{RESULT}|{RAISING_VERB} ?(?:an? )?`?(?P<error>{EXCEPTION})`?)")
 CONDITION = re.compile(r",? (?:if|when|unless|after|once|until|or|for an?|si|cuando)\b")
+CLAUSE_START = re.compile(r"(?:[:,;.(]|\bso|\band|\bexample|\bwhile) ?$")
 INLINE_ARROW = re.compile(r"(.+\))\s*(?:[-=]+>|→|==|#)\s*(.+)")
 INPUT_HEADINGS = {"input", "in", "argument", "entrada", "before", "输入"}
 RESULT_HEADING = re.compile(r"(?i)result|return|output|gives|value|expected|after|salida|raises|输出|结果")
@@ -76,7 +77,7 @@ class Claims:
                 yield span[1], expected
             elif subject and len(subject.required) == 1 and _is_literal(span[1]):
                 # "a `quantity` of `0` raises ..." is about some other argument.
-                opens_clause = re.search(r"(?:[:,;.(]|\bso|\band|\bexample|\bwhile) ?$", text[: span.start()])
+                opens_clause = CLAUSE_START.search(text, max(span.start() - 8, 0), span.start())
                 if opens_clause and (claim["error"] or is_value(result)):
                     yield f"{subject.name}({span[1]})", expected
 

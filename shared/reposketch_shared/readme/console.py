@@ -7,20 +7,17 @@ from itertools import dropwhile
 
 from reposketch_shared.readme.blocks import SHELL_LANGUAGES, Block
 from reposketch_shared.readme.commands import Command, Operator, echoed, parse_command, shell_words
+from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, stated_result
-from reposketch_shared.readme.vocabulary import STATUS, STDERR
 
 PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+)?\$(?: +|$)")
 OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")
-ERROR_PREFIX = re.compile(r"(?i)(?:[\w.-]+: )?(?:error|fatal|fehler|erreur|错误)\b")
-ERROR_WORDS = re.compile(
-    r"(?i)\b(?:no|not|usage|unknown|invalid|missing|cannot|can't|must|fail\w*|bad|already)\b"
-)
+NEARBY = 50
+"""The commands before and after a file that are searched for its name."""
 OPTION_LIST = re.compile(r"(?im)^(?:usage:|options:$|(?:optional|positional) arguments:$)")
-ABOUT_THE_LAST = re.compile(r"(?i)\bthe last (one|command|call|line|example)")
 
 
 @dataclass
@@ -30,62 +27,42 @@ class Entry:
     text: str
     line: int
     output: list[str] = field(default_factory=list)
+    is_call: bool = False
+    """Whether it runs the project."""
 
 
-def console_steps(block: Block, programs: Collection[str], prose: list[str]) -> list[Example]:
-    """`prose` is the README's paragraphs, which say how errors are reported."""
+def console_steps(block: Block, programs: Collection[str], rules: ErrorRules) -> list[Example]:
     if block.language not in SHELL_LANGUAGES:
         return []
     steps: list[Example] = []
     entries = list(_entries(block))
+    shows_output, has_run = any(entry.output for entry in entries), False
     for index, entry in enumerate(entries):
         shown = "\n".join(entry.output).rstrip()
         step = Example(ExampleKind.COMMAND, entry.text, shown or None, block.id, entry.line)
         command = parse_command(entry.text)
         if (
             entry.text == "echo $?"
-            and shown.isdecimal()
+            and re.fullmatch(r"\d{1,10}", shown)
             and steps
             and steps[-1].line == entries[index - 1].line
         ):
             steps[-1] = replace(steps[-1], exit_status=int(shown))
         elif command and _calls(command, programs):
             is_synopsis = any(map(PLACEHOLDER_ARGUMENT.fullmatch, command.arguments))
-            if not is_synopsis or any(other.output for other in entries):
-                steps.append(with_error_rules(step, prose, is_last=0 < index == len(entries) - 1))
+            if not is_synopsis or shows_output:
+                steps.append(rules.applied(step, is_last=0 < index == len(entries) - 1))
+                entry.is_call = has_run = True
         elif file := _shown_file(entry.text, shown):
-            later = " ".join(other.text for other in entries[index + 1 :])
-            kind = _file_kind(file[0], steps, later) if entry.text == f"cat {file[0]}" else ExampleKind.FILE
+            is_written = entry.text == f"cat {file[0]}" and _is_written(file[0], entries, index, has_run)
+            kind = ExampleKind.WRITTEN_FILE if is_written else ExampleKind.FILE
             steps.append(replace(step, kind=kind, source=file[0], expected=file[1]))
     return steps
-
-
-def with_error_rules(step: Example, prose: list[str], *, is_last: bool = False) -> Example:
-    """Add the stream and the exit status that the README gives to the error that the step shows."""
-    shown = step.expected or ""
-    rules = [text for text in prose if STDERR.search(text) or STATUS.search(text)]
-    quoting = [
-        text for text in rules if _quotes_message(text, shown) or (is_last and ABOUT_THE_LAST.search(text))
-    ]
-    if not quoting and not ERROR_PREFIX.match(shown):
-        may_be_error = ERROR_WORDS.search(shown.partition("\n")[0])
-        return replace(step, exit_status=None) if may_be_error else step
-    rule = " ".join(quoting or rules)
-    statuses = set(STATUS.findall(rule))
-    status = int(statuses.pop()) if len(statuses) == 1 else None
-    return replace(step, exit_status=status, on_stderr=bool(STDERR.search(rule)))
 
 
 def is_inside(name: str) -> bool:
     """Whether a file name stays in the folder where the examples run."""
     return bool(re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)*|\.\w[\w.-]*", name.removeprefix("./")))
-
-
-def _quotes_message(paragraph: str, shown: str) -> bool:
-    sentences = [text for text in re.split(r"(?<=\.) ", paragraph) if STDERR.search(text)]
-    spans = [span for sentence in sentences for span in re.findall(r"`([^`]+)`", sentence)]
-    openings = [re.split(r"<|\b[A-Z]+\b|\.\.\.", span)[0].strip() for span in spans]
-    return any(re.search("[ :]", opening) and shown.startswith(opening) for opening in openings)
 
 
 def _calls(command: Command, programs: Collection[str]) -> bool:
@@ -151,7 +128,8 @@ def _shown_file(line: str, shown: str) -> tuple[str, str] | None:
     return None
 
 
-def _file_kind(name: str, earlier: list[Example], later: str) -> ExampleKind:
-    commands = [step.source for step in earlier if step.kind is ExampleKind.COMMAND]
-    is_written = any(name in source for source in commands) or (commands and name not in later)
-    return ExampleKind.WRITTEN_FILE if is_written else ExampleKind.FILE
+def _is_written(name: str, entries: list[Entry], index: int, has_run: bool) -> bool:
+    """Whether a file that is shown between commands is their output, and not the input of later ones."""
+    earlier, later = entries[max(index - NEARBY, 0) : index], entries[index + 1 : index + NEARBY]
+    was_named = any(name in entry.text for entry in earlier if entry.is_call)
+    return was_named or (has_run and not any(name in entry.text for entry in later))

@@ -73,6 +73,8 @@ def parse_blocks(text: str, path: str = "README.md") -> list[Block]:
         raise BadInput("The README holds binary data: save it as UTF-8 text.")
     if len(text) > (most := limits.RST_CHARACTERS if is_rst(path) else limits.README_CHARACTERS):
         raise BadInput(f"{path} is longer than {most:,} characters: shorten it.")
+    if text.count("\n") > limits.README_LINES:
+        raise BadInput(f"{path} has over {limits.README_LINES:,} lines: shorten it.")
     if not is_rst(path):
         return list(in_sections(markdown_leaves(text)))
     from reposketch_shared.readme.rst import rst_leaves  # docutils takes a tenth of a second to import.

@@ -5,14 +5,15 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from reposketch_shared.code.functions import parse
+from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import imports_in
 from reposketch_shared.readme.blocks import STRAIGHT_QUOTES, Block, Kind
 from reposketch_shared.readme.claims import Claims
-from reposketch_shared.readme.console import console_steps, is_inside, with_error_rules
+from reposketch_shared.readme.console import console_steps, is_inside
 from reposketch_shared.readme.document import Readme
+from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
-from reposketch_shared.readme.scripts import bound_names, free_names, python_steps, with_output
+from reposketch_shared.readme.scripts import add_output, bound_names, free_names, python_steps
 
 OUTPUT_INTRODUCTION = re.compile(
     r"(?i)(?:[\w']+,? ){0,4}(?:outputs?|prints?|results?|gives|produces|shows|salida|imprime|输出)"
@@ -26,19 +27,19 @@ NOT_INPUTS = (".py", ".pyc", ".pth", "pyproject.toml", "requirements.txt", "READ
 
 def find_examples(readme: Readme, programs: Collection[str]) -> list[Example]:
     """`programs` are the project's top-level module and command names."""
-    prose = [block.text for block in readme.blocks if block.kind is not Kind.CODE]
+    rules = ErrorRules(block.text for block in readme.blocks if block.kind is not Kind.CODE)
     claims, scripts = Claims(), _Scripts(programs)
     examples: list[Example] = []
     for index, block in enumerate(readme.blocks):
         if block.kind is not Kind.CODE:
             examples += claims.steps(block, scripts.variables)
             continue
-        steps = console_steps(block, programs, prose) or scripts.calling_the_project(_steps_in(block))
+        steps = console_steps(block, programs, rules) or scripts.calling_the_project(_steps_in(block))
         output = _output_after(readme.blocks[index + 1 : index + 3])
         if output and steps and steps[-1].kind is ExampleKind.PYTHON:
-            steps = with_output(steps, output)
+            add_output(steps, output)
         elif output and steps and steps[-1].expected is None:
-            steps[-1] = with_error_rules(replace(steps[-1], expected=output), prose)
+            steps[-1] = rules.applied(replace(steps[-1], expected=output))
         examples += steps or _named_file(readme.blocks[index - 1], block, programs)
     if all(step.kind is ExampleKind.FILE for step in examples):
         return []
@@ -50,20 +51,32 @@ class _Scripts:
 
     def __init__(self, programs: Collection[str]) -> None:
         self._programs = programs
-        self._unused: list[Example] = []
+        self._unused: dict[str, Example] = {}
+        """Data that no example has needed yet, by variable."""
         self.variables: set[str] = set()
 
     def calling_the_project(self, steps: list[Example]) -> list[Example]:
-        known = self.variables | _bound_by(self._unused) | _bound_by(steps)
-        steps = [step for step in steps if not _is_signature(step, known)]
+        known = _bound_by(steps)
+        steps = [step for step in steps if not self._is_signature(step, known)]
         source = "\n".join(step.source for step in steps)
-        if not self._calls_the_project(source, steps):
-            self._unused += [step for step in steps if _is_data(step.source)]
+        if not steps or not parses(source):
             return []
-        wanted = free_names(source) - self.variables
-        data = [step for step in self._unused if bound_names(step.source) & wanted]
+        if not self._calls_the_project(source, steps):
+            self._unused |= {name: s for s in steps if _is_data(s.source) for name in bound_names(s.source)}
+            return []
+        wanted = sorted(free_names(source) - self.variables)
+        data = list(dict.fromkeys(self._unused[name] for name in wanted if name in self._unused))
         self.variables |= _bound_by(data + steps)
         return data + steps
+
+    def _is_signature(self, step: Example, known: set[str]) -> bool:
+        """`add(name, quantity=1)`, where nothing is called `name`."""
+        match parse(step.source).body:
+            case [ast.Expr(ast.Call(args=arguments))] if step.expected is None:
+                names = {part.id for part in arguments if isinstance(part, ast.Name) and part.id.islower()}
+                unknown = (name for name in names - known - self.variables if name not in self._unused)
+                return any(map(free_names, unknown))
+        return False
 
     def _calls_the_project(self, source: str, steps: list[Example]) -> bool:
         tree, free = parse(source), free_names(source)
@@ -74,15 +87,16 @@ class _Scripts:
             for node in tree.body
         ):
             return False
-        if free & {*self.variables, *self._programs}:
+        if free & self.variables or not free.isdisjoint(self._programs):
             return True
         states_a_result = "assert " in source or any(step.expected for step in steps)
-        return bool(free - _bound_by(self._unused)) and (states_a_result or _constructs(tree, free))
+        return any(name not in self._unused for name in free) and (states_a_result or _constructs(tree, free))
 
 
 def _steps_in(block: Block) -> list[Example]:
     """Curly quotes are straightened only where they keep code from parsing: in a string they are data."""
-    straightened = python_steps(replace(block, text=block.text.translate(STRAIGHT_QUOTES)))
+    straight = block.text.translate(STRAIGHT_QUOTES)
+    straightened = python_steps(replace(block, text=straight)) if straight != block.text else []
     return max(python_steps(block), [replace(step, block=block.id) for step in straightened], key=len)
 
 
@@ -102,15 +116,6 @@ def _is_data(source: str) -> bool:
     tree = parse(source)
     has_call = any(isinstance(node, ast.Call) for node in ast.walk(tree))
     return isinstance(tree.body[0], ast.Assign) and not has_call and not free_names(source)
-
-
-def _is_signature(step: Example, known: set[str]) -> bool:
-    """`add(name, quantity=1)`, where nothing is called `name`."""
-    match parse(step.source).body:
-        case [ast.Expr(ast.Call(args=arguments))] if step.expected is None:
-            names = [argument.id for argument in arguments if isinstance(argument, ast.Name)]
-            return any(name.islower() and free_names(name) - known for name in names)
-    return False
 
 
 def _output_after(following: tuple[Block, ...]) -> str | None:

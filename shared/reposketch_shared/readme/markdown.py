@@ -5,15 +5,25 @@ import re
 from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from reposketch_shared import limits
 from reposketch_shared.errors import BadInput
-from reposketch_shared.readme.blocks import STRAIGHT_QUOTES, TOO_DEEP, Kind, Leaf, on_one_line
+from reposketch_shared.readme.blocks import (
+    STRAIGHT_QUOTES,
+    TOO_DEEP,
+    TOO_MANY_BLOCKS,
+    Kind,
+    Leaf,
+    on_one_line,
+)
 
-# The parser drops what lies deeper without a word, so it may go one level past the limit.
-MARKDOWN = MarkdownIt("commonmark", {"maxNesting": limits.MARKUP_DEPTH + 1}).enable("table")
+TOKENS_A_BLOCK = 20
+"""A row of a table has three for each cell."""
+BRACKETS_IN_A_LINK = 5
+"""Each level multiplies the time that a run of `[` takes."""
 HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # Anything else in angle brackets, such as <file>, is the author's own text.
 HTML_MARKUP = re.compile(
@@ -27,10 +37,23 @@ LOCAL_ADDRESS = re.compile(r"https?://(localhost|127\.0\.0\.1)\b")
 
 
 def markdown_leaves(text: str) -> Iterator[Leaf]:
-    tokens = MARKDOWN.parse(text)
+    # The parser drops what lies deeper without a word, so it may go one level past the limit.
+    blocks = MarkdownIt("commonmark", {"maxNesting": limits.MARKUP_DEPTH + 1}).enable("table")
+    blocks.disable("inline").block.ruler.before("table", "count", _stop_at_the_limit)
+    inline, links = MarkdownIt("commonmark", {"maxNesting": BRACKETS_IN_A_LINK}), dict[str, object]()
+    tokens = blocks.parse(text, links)
+    for token in (token for token in tokens if token.type == "inline"):
+        token.children = inline.parseInline(token.content, links)[0].children
     if _depth(tokens) > limits.MARKUP_DEPTH:
         raise BadInput(TOO_DEEP)
     return _leaves(SyntaxTreeNode(tokens))
+
+
+def _stop_at_the_limit(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A rule that matches nothing. Short rows are padded, so a small text can hold millions of cells."""
+    if len(state.tokens) > TOKENS_A_BLOCK * limits.README_BLOCKS:
+        raise BadInput(TOO_MANY_BLOCKS)
+    return False
 
 
 def _depth(tokens: Sequence[Token]) -> int:

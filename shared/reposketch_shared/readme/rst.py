@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.frontend import get_default_settings
 from docutils.parsers.rst import Directive, Parser, directives
+from docutils.parsers.rst.states import Inliner
 from docutils.utils import new_document
 
 from reposketch_shared import limits
 from reposketch_shared.errors import BadInput
-from reposketch_shared.readme.blocks import STRAIGHT_QUOTES, TOO_DEEP, Kind, Leaf, on_one_line
+from reposketch_shared.readme.blocks import STRAIGHT_QUOTES, TOO_DEEP, Kind, Leaf, check_length, on_one_line
 
 NEVER = 5
 """Above the level of any fault, so that none is printed or stops the parser."""
@@ -58,6 +59,18 @@ class _Named(_Kept):
         return [label, description]
 
 
+def _limited_inliner() -> Inliner:
+    """Its time grows with the square of a paragraph's length. It cannot be subclassed, so it is wrapped."""
+    inliner = Inliner()
+
+    def parse(text: str, lineno: int, *context: Any) -> Any:
+        check_length(text, lineno)
+        return Inliner.parse(inliner, text, lineno, *context)
+
+    vars(inliner).update(parse=parse)
+    return inliner
+
+
 def rst_leaves(text: str) -> Iterator[Leaf]:
     for name in CODE_DIRECTIVES:
         directives.register_directive(name, _Code)
@@ -68,12 +81,14 @@ def rst_leaves(text: str) -> Iterator[Leaf]:
     vars(settings).update(SETTINGS)
     document = new_document("README", settings)
     try:
-        Parser().parse(text, document)
+        Parser(inliner=_limited_inliner()).parse(text, document)
+    except BadInput:
+        raise
     except RecursionError:
         raise BadInput(TOO_DEEP) from None
     except Exception as error:  # docutils fails in many ways on markup that is far from valid.
         line = f" near line {document.current_line}" if document.current_line else ""
-        raise BadInput(f"The README is not valid reStructuredText{line}: correct its markup.") from error
+        raise BadInput(f"The README cannot be read as reStructuredText{line}: simplify it.") from error
     return _Reader(document, text).leaves(document, depth=0, level=0)
 
 

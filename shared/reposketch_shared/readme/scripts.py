@@ -44,15 +44,15 @@ def session_parts(text: str) -> Iterator[doctest.Example]:
         line += passage.count("\n")
 
 
-def with_output(steps: list[Example], output: str) -> list[Example]:
+def add_output(steps: list[Example], output: str) -> None:
     """Join the last steps, which print `output` between them, into one."""
     unchecked = len(list(takewhile(lambda step: step.expected is None, reversed(steps))))
     if not unchecked:
-        return steps
+        return
     candidates = range(len(steps) - unchecked, len(steps))
     first = next((index for index in candidates if _prints(steps[index].source)), len(steps) - 1)
     source = "\n".join(step.source for step in steps[first:])
-    return [*steps[:first], replace(steps[first], source=source, expected=output)]
+    steps[first:] = [replace(steps[first], source=source, expected=output)]
 
 
 def bound_names(source: str) -> set[str]:
@@ -74,7 +74,7 @@ def outer_names(source: str) -> set[str]:
 
 def free_names(source: str) -> set[str]:
     """The names that the project, a library or an earlier step must provide."""
-    return outer_names(source) - set(dir(builtins))
+    return {name for name in outer_names(source) if not hasattr(builtins, name)}
 
 
 def _session_steps(block: Block) -> Iterator[Example]:
@@ -110,7 +110,8 @@ def _script_steps(code: str, block: Block) -> list[Example]:
         beside = _result_beside(statement, comments, quoted)
         below = _result_below(statement, comments, lines, quoted)
         if beside is None and below and "\n" in below:
-            steps = with_output([*steps, step], below)
+            steps.append(step)
+            add_output(steps, below)
         else:
             steps.append(replace(step, expected=beside or below))
         if isinstance(statement, ast.FunctionDef) and re.match(r"def test\w*\(\)", source):

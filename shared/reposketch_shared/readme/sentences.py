@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from reposketch_shared.code.functions import parse, parses
@@ -16,6 +17,8 @@ CALL = re.compile(
 )
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 PLAIN_TYPE = re.compile(r"(?:\b(?:int|float|str|bool|bytes|list|dict|set|tuple|None)\b|[\[\], |])+")
+CLAUSE_END = re.compile(r"[,;] (\w{1,3} )?$")
+CLASS_AND_COMMA = re.compile(r"`[A-Z]\w*[a-z]`, ")
 VERB_HEADING = re.compile(r"(?i)returns|raises|gives|throws|takes")
 HEADING_FRAME = re.compile(r"^\d+(?:\.\d+)*[.)]? |(?<=\))(?: [-–—]|:) [^()]*$")
 
@@ -33,7 +36,7 @@ class Sentence:
     text: str
     block: Block
 
-    @property
+    @cached_property
     def spans(self) -> list[str]:
         return SPAN.findall(self.text)
 
@@ -122,11 +125,10 @@ def _clauses(text: str) -> list[str]:
     """A sentence that introduces several things, each after a comma, is cut before each."""
     starts = [
         span.start()
-        for span in SPAN.finditer(text)
-        if (signature(span[1]) or re.match(r"`[A-Z]\w*[a-z]`, ", text[span.start() :]))
-        and re.search(r"[,;] (\w{1,3} )?$", text[: span.start()])
-        and "`" in text[: span.start()]
+        for span in list(SPAN.finditer(text))[1:]
+        if CLAUSE_END.search(text, max(span.start() - 6, 0), span.start())
+        and (signature(span[1]) or CLASS_AND_COMMA.match(text, span.start()))
     ]
     edges = [0, *starts, len(text)]
     parts = [text[start:end] for start, end in pairwise(edges)]
-    return [re.sub(r"[,;] (\w{1,3} )?$", ".", part) for part in parts]
+    return [CLAUSE_END.sub(".", part) for part in parts]

@@ -135,7 +135,9 @@ class SymbolReader:
         if modules and not RAISING.search(sentence.text):
             self._module, self._class = modules[0], None
         named = [
-            (span, found) for span in sentence.spans if (found := self._symbol_in(span, sentence, modules))
+            (span, found)
+            for span in dict.fromkeys(sentence.spans)
+            if (found := self._symbol_in(span, sentence, modules))
         ]
         if subject := self._subject_among(named, sentence):
             self._subject = subject

@@ -56,6 +56,7 @@ class Symbol:
 class Symbols:
     def __init__(self) -> None:
         self.all: list[Symbol] = []
+        self._by_name = defaultdict[str, list[Symbol]](list)
         self._by_short_name = defaultdict[str, list[Symbol]](list)
 
     def called(self, short_name: str) -> list[Symbol]:
@@ -63,7 +64,7 @@ class Symbols:
 
     def find(self, name: str, module: str = "") -> Symbol | None:
         """A symbol seen only at the package's top, or nowhere, may turn out to live in any module."""
-        namesakes = [symbol for symbol in self.called(name.rpartition(".")[2]) if symbol.name == name]
+        namesakes = self._by_name.get(name, [])
         exact = [symbol for symbol in namesakes if symbol.module == module]
         loose = [s for s in namesakes if not module or s.module in ("", module.partition(".")[0])]
         exported = [symbol for symbol in namesakes if symbol.module.startswith(f"{module}.")]
@@ -73,6 +74,7 @@ class Symbols:
         symbol = self.find(name, module)
         if symbol is None:
             self.all.append(symbol := Symbol(name))
+            self._by_name[name].append(symbol)
             self._by_short_name[symbol.short_name].append(symbol)
         if len(self.all) > limits.README_NAMES:
             raise BadInput(
