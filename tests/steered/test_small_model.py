@@ -129,3 +129,11 @@ async def test_a_copy_of_the_old_body_is_not_taken_for_a_revision(tmp_path):
     await built(tmp_path, RULES, SmallModel(f=["return x + 5"], g=["return x * 2"]))
     await built(tmp_path, RULES.replace("doubles", "squares"), SmallModel(g=["return x * 2", "return x * x"]))
     assert evaluated(tmp_path, "g(5)") == 25
+
+
+async def test_a_new_rule_that_names_no_function_is_no_success(tmp_path):
+    text = "Lengths are in metres.\n\n## Use\n\n`kit.a.f(x)` is twice the length."
+    first = await built(tmp_path, text, model := SmallModel(f=["return 2 * x"]))
+    second = await built(tmp_path, text.replace("metres", "feet"), model)
+    assert (first.result.exit_status, second.result.exit_status) == (0, 1)
+    assert second.result.failures[0].startswith('"Lengths are in feet." names no function')

@@ -18,7 +18,7 @@ from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.repo_sketcher import sketch_repository, stored_tree, sync_tree
 from reposketch.pipeline.result import FAILED, Result, Verdict
 from reposketch.pipeline.revision import Revision
-from reposketch.pipeline.survey import Survey
+from reposketch.pipeline.survey import Survey, opening
 from reposketch.pipeline.verdicts import judged
 from reposketch.project.project import Project
 from reposketch.project.proposals import waiting
@@ -69,7 +69,14 @@ async def build(job: Job) -> Result:
     await _prune_imports(job, repairer)
     await offer_revision(job, revision)
     await _settle(job, revision)
-    return await _finish(job, before)
+    result = await _finish(job, before)
+    for passage in revision.unplaced:
+        result.exit_status = FAILED
+        result.failures.append(
+            f'"{opening(passage)}" names no function, so a small model could not act on it: '
+            "if it is a rule, name the functions that it concerns"
+        )
+    return result
 
 
 async def check(job: Job) -> Result:

@@ -46,6 +46,8 @@ class Revision:
         self.survey = Survey(job.project, job.requirements)
         self.stale = dict(self.survey.stale)
         self.refused: dict[str, Sequence[Passage]] = {}
+        self.unplaced: list[str] = []
+        """Changed passages that name no function, on which a small model cannot act."""
         """Files whose sketch may have to change where it is the user's, each with the reasons."""
         self._job = job
         self._repairer = repairer
@@ -116,12 +118,7 @@ class Revision:
         due = {t: Stale(callees=why.callees) for t, why in survey.stale.items() if why.callees}
         general = under_general_rules(job, self.survey, survey)
         if general and await job.asker.is_steered():
-            job.emit(
-                Notice(
-                    "A change in the README names no function, and a small model cannot place it: "
-                    "name those that it concerns."
-                )
-            )
+            self.unplaced = [new for _, new in next(iter(general.values())).passages]
         elif general:
             due = general | {t: replace(why, passages=general.get(t, why).passages) for t, why in due.items()}
         for target, why in due.items():
