@@ -115,7 +115,7 @@ class Trace:
     def _scores(self, text: str) -> dict[FunctionId, float]:
         """Rare words count most. One shared word is chance, unless it is in the function's name."""
         scores, shared = defaultdict[FunctionId, float](float), Counter[FunctionId]()
-        for stem in _stems(text):
+        for stem in stems(text):
             holders = self._index.get(stem, {})
             for target, weight in holders.items():
                 scores[target] += weight * math.log(1 + len(self._functions) / len(holders))
@@ -127,7 +127,7 @@ class Trace:
         index = defaultdict[str, dict[FunctionId, int]](dict)
         for target, function in self._functions.items():
             for weight, text in ((1, function.words), (NAME_WEIGHT, spoken_name(target))):
-                for stem in _stems(text):
+                for stem in stems(text):
                     index[stem][target] = weight
         return index
 
@@ -152,6 +152,6 @@ def _introduces_function(block: Block) -> bool:
     return any(call and not hasattr(builtins, call[1]) for call in called)
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     words = re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     return {word.removesuffix("s")[:STEM_LENGTH] for word in words if not COMMON_WORDS.fullmatch(word)}

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import tomlkit
 from platformdirs import user_config_path
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from reposketch_shared.engine_names import EngineName
 from reposketch_shared.errors import BadInput
@@ -81,11 +81,19 @@ def remember(choice: ModelChoice) -> None:
 def remembered() -> ModelChoice:
     """The empty choice if nothing was remembered."""
     try:
-        return TypeAdapter(ModelChoice).validate_python(tomlkit.parse(_file().read_bytes()).unwrap())
+        stated = tomlkit.parse(_file().read_text("utf-8-sig")).unwrap()
+        if unknown := stated.keys() - vars(ModelChoice()):
+            raise ValueError(f"there is no setting {min(unknown)}")
+        return TypeAdapter(ModelChoice).validate_python(stated)
     except FileNotFoundError:
         return ModelChoice()
-    except (OSError, ValueError, BadInput):
-        raise BadInput(f"{_file()} does not hold a valid choice of model: correct or delete it.") from None
+    except UnicodeError:
+        cause = "it is not UTF-8 text"
+    except ValidationError as error:
+        cause = "; ".join(": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+    except (OSError, ValueError, BadInput) as error:
+        cause = str(error).rstrip(".")
+    raise BadInput(f"{_file()} does not hold a valid choice of model ({cause}): correct or delete it.")
 
 
 def _file() -> Path:

@@ -89,7 +89,11 @@ class Project:
             if found := [path for path in at_top if path.lower() == name]:
                 return found[0]
         root = self.workspace.root
-        raise NoReadme(f"There is no README.md in {root}: write one that describes the project.")
+        step = "write one that describes the project"
+        for name in sorted(file.name for file in root.iterdir() if file.name.lower().startswith("readme")):
+            is_ignored = name.lower() in README_NAMES
+            step = f"take {name} out of .gitignore" if is_ignored else f"rename {name} if that is the one"
+        raise NoReadme(f"There is no README.md in {root}: {step}.")
 
     def exists(self, path: str) -> bool:
         return path in self.files or path in self.assets

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import re
 import shutil
 import stat
 import tokenize
@@ -71,7 +72,7 @@ class DiskWorkspace:
     async def paths(self) -> list[str]:
         ignore_file = self.root / ".gitignore"
         patterns = ignore_file.read_text("utf-8-sig", "replace").splitlines() if ignore_file.is_file() else []
-        ignored = GitIgnoreSpec.from_lines([*patterns, *NEVER_SOURCE])
+        ignored = GitIgnoreSpec.from_lines([*filter(_is_pattern, patterns), *NEVER_SOURCE])
         found: list[str] = []
         for folder, folders, files in os.walk(self.root):
             prefix = "".join(f"{part}/" for part in Path(folder).relative_to(self.root).parts)
@@ -199,6 +200,15 @@ def _bytes(file: Path, path: str) -> bytes | None:
         return None
     except OSError as error:
         raise BadInput(f"{path} cannot be read ({error.strerror}): fix that and try again.") from None
+
+
+def _is_pattern(line: str) -> bool:
+    """Git passes over a line of .gitignore that it cannot read."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def _encoding(path: str, data: bytes) -> str:

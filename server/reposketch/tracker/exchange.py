@@ -47,7 +47,7 @@ def load(places: Iterable[Path]) -> Loaded:
     problems = []
     for place in places:
         # A zip file from a Mac holds a hidden companion for each file.
-        files = sorted(place.rglob("[!.]*.jsonl")) if place.is_dir() else [place]
+        files = sorted(place.rglob("[!.]*.[Jj][Ss][Oo][Nn][Ll]")) if place.is_dir() else [place]
         if not files:
             problems.append((place, "holds no .jsonl file"))
         for file in files:

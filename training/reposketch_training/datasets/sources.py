@@ -43,7 +43,7 @@ def find_sources(named: Iterable[str]) -> list[Source]:
     """Raises BadInput for any that is plainly not there, before time is spent on the others."""
     sources: list[Source] = []
     for text in named:
-        if text.endswith(".jsonl"):
+        if text.lower().endswith(".jsonl"):
             for listed in read_rows(Path(text), Source):
                 sources += _expanded(listed, Path(text).parent)
         else:

@@ -21,7 +21,7 @@ def read_records(file: Path) -> Records:
     try:
         if file.stat().st_size > MOST_MEGABYTES * 1_000_000:
             raise BadInput(f"{file} is larger than {MOST_MEGABYTES} MB: give only the test split.")
-        records = _parquet(file) if file.suffix == ".parquet" else _json(file)
+        records = _parquet(file) if file.suffix.lower() == ".parquet" else _json(file)
     except UnicodeError:
         raise BadInput(f"{file} is not UTF-8 text: save it as UTF-8.") from None
     except (OSError, EOFError, ValueError, RecursionError, zlib.error) as error:
@@ -45,7 +45,7 @@ def validated(records: Records, shape: type[Shape]) -> list[Shape]:
 
 
 def _json(file: Path) -> Records:
-    with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8-sig") as stream:
+    with (gzip.open if file.suffix.lower() == ".gz" else open)(file, "rt", encoding="utf-8-sig") as stream:
         text = stream.read()
     if text.lstrip().startswith("["):
         return _numbered(json.loads(text), file)

@@ -46,7 +46,7 @@ def _files(source: str) -> list[Path]:
     if path.is_file():
         return [path]
     folder = path if path.is_dir() else _from_hub(source)
-    found = sorted(file for file in folder.rglob("*") if file.name.endswith(DATA_ENDINGS))
+    found = sorted(file for file in folder.rglob("*") if file.name.lower().endswith(DATA_ENDINGS))
     tests = [file for file in found if "test" in str(file.relative_to(folder))]
     if not tests and len(found) != 1:
         raise BadInput(f"{source} has no data file with 'test' in its name: give the file itself.")
