@@ -1,5 +1,6 @@
 """All the work for one shard of pairs. It depends on no other, so shards can be spread over machines."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,6 +51,7 @@ class Worker:
                     pairs[index] = pair
         result = _measured(shard, pairs)
         forget_parsed()
+        gc.collect()  # The linter's trees are cycles, and the command collects those seldom.
         return result.model_dump_json()
 
 

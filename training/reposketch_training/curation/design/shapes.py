@@ -1,6 +1,7 @@
 """The design that a piece of code has."""
 
 import ast
+import warnings
 from typing import Literal
 
 from pyflakes.checker import Checker
@@ -56,9 +57,20 @@ def main_function(code: str, tests: str = "") -> FunctionNode | None:
     return next(reversed(outermost or tested), None)
 
 
+def own_tree(code: str) -> ast.Module:
+    """One that may be written on, which the shared one may not. Raises SyntaxError."""
+    parse(code)
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)
+
+
 def undefined_names(code: str) -> list[str]:
     """Those that are read before anything binds them, in the order of the code."""
-    messages = Checker(ast.parse(code)).messages  # It writes on the tree, so the shared one will not do.
+    tree = own_tree(code)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Return) and node.value:  # pyflakes skips one that stands in no function.
+            node.__class__ = ast.Expr  # type: ignore[assignment]
+    messages = Checker(tree).messages
     found = [message for message in messages if isinstance(message, UndefinedName | UndefinedLocal)]
     found.sort(key=lambda message: (message.lineno, message.col))
     return list(dict.fromkeys(message.message_args[0] for message in found))

@@ -87,6 +87,7 @@ class Design(Step, frozen=True):
             raise NoRule("the intent has no short statement of the task")
         if model:
             pair = pair.changed(self.name, "rewritten as a function by a model", model=model, code=code)
+            pair = pair if tests else pair.warned(self.name, "no tests check the model's function")
         elif code.strip() != pair.code.strip():
             pair = pair.changed(
                 self.name, f"{shape_of(pair.code)} made an annotated function by rule", code=code

@@ -11,7 +11,8 @@ from zlib import crc32
 import numpy
 from numpy.typing import NDArray
 
-from reposketch_shared.code.functions import FunctionNode, parse
+from reposketch_shared.code.functions import FunctionNode
+from reposketch_training.curation.design.shapes import own_tree
 from reposketch_training.curation.design.wording import FILLERS, REQUEST
 
 INTENT_RUN, CODE_RUN = 2, 4
@@ -33,7 +34,7 @@ def code_words(code: str) -> list[str]:
     """Without layout, comments and docstrings, and with the code's own names numbered."""
     own: set[str] = set()
     with suppress(SyntaxError, RecursionError):
-        tree = parse.__wrapped__(code)  # not the shared tree, as this one is changed
+        tree = own_tree(code)
         for node in ast.walk(tree):
             if isinstance(node, FunctionNode | ast.ClassDef):
                 own.add(node.name)

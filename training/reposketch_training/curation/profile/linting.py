@@ -6,10 +6,11 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from astroid import MANAGER
+from astroid.context import _invalidate_cache
+from pylint.checkers.clear_lru_cache import clear_lru_caches
 from pylint.lint import PyLinter
 from pylint.reporters import CollectingReporter
 
@@ -70,10 +71,11 @@ def linted(codes: Sequence[str]) -> list[Lint]:
         lint.statements = linter.stats.by_module[name]["statement"]
         MANAGER.astroid_cache.pop(name, None)
     MANAGER.module_denylist -= libraries
+    _invalidate_cache()  # These two caches would keep the samples' trees.
+    clear_lru_caches()
     return list(lints.values())
 
 
-@cache
 def _linter() -> PyLinter:
     """With pylint's defaults: no settings file is read."""
     linter = PyLinter()
