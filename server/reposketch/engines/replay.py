@@ -60,7 +60,8 @@ class ReplayModel:
         match request.task:
             case Task.TREE:
                 draw = format_nested if NESTED in as_read(request) else format_tree
-                return fenced(draw({path: project_imports(self._files, path) for path in self._files}))
+                tree = {path: project_imports(self._files, path) for path in self._files}
+                return fenced(_rest(draw(tree), request))
             case Task.REPOSITORY:
                 return "\n\n".join(f"{path}\n{fenced(text)}" for path, text in self._files.items())
             case Task.SKETCH:

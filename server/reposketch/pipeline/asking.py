@@ -1,6 +1,7 @@
 """Puts questions to the model: starts it on first need, fits each prompt, and reports progress."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass
@@ -18,6 +19,10 @@ OpenModel = Callable[[], AbstractAsyncContextManager[Model]]
 TEMPLATE_TOKENS = 64
 """Room for what a chat template adds."""
 SMALLEST_REPLY = 128
+REPLY_SHARE = 1 / 3
+"""The most of the window that a prompt is shortened for."""
+CHARACTERS_A_STEP = 256
+"""A prompt is shortened in whole steps, so that the next, a little longer, has the same start."""
 
 
 class DoesNotFit(ModelUnusable):
@@ -47,6 +52,8 @@ class Asker:
         self._model: MeteredModel | None = None
         self._opening = asyncio.Lock()
         self._exits = AsyncExitStack()
+        self._shown = defaultdict[int, set[str]](set)
+        """By the hash of a section's text, the files whose requests held it."""
 
     @property
     def usage(self) -> Usage:
@@ -57,6 +64,15 @@ class Asker:
 
     async def is_steered(self) -> bool:
         return (await self.abilities()).steered
+
+    def has_shown(self, text: str, path: str = "") -> bool:
+        """Whether a request for this file, or for any, held such a section."""
+        paths = self._shown.get(hash(text), set())
+        return path in paths if path else any(paths)
+
+    async def could_hold(self, text: str) -> bool:
+        model = await self._started()
+        return await model.count_tokens(text) < model.abilities.context_tokens * (1 - REPLY_SHARE)
 
     async def aclose(self) -> None:
         await self._exits.aclose()
@@ -87,10 +103,11 @@ class Asker:
     async def _fitted(self, question: Question, model: Model) -> Request:
         window = model.abilities.context_tokens - TEMPLATE_TOKENS
         wanted = min(question.max_tokens, self._options.reply_tokens or question.max_tokens)
-        room, sections = window - min(wanted, window // 3), list(question.sections)
+        room, sections = window - min(wanted, int(window * REPLY_SHARE)), list(question.sections)
         while (size := await model.count_tokens(text := joined(sections) + question.prefix)) > room:
-            fewer = shortened(sections, (size - room) * len(text) // size + 1)
-            if fewer == sections:
+            characters = len(text) * room // size - len(question.prefix)
+            fewer = shortened(question.sections, characters - characters % CHARACTERS_A_STEP, window)
+            if joined(fewer) == joined(sections):
                 break
             sections = fewer
         if size + min(wanted, SMALLEST_REPLY) > window:
@@ -98,6 +115,8 @@ class Asker:
                 f"{question.path or 'The README'} does not fit the model's window of "
                 f"{model.abilities.context_tokens:,} tokens: split it, or raise --context-tokens."
             )
+        for section in sections:
+            self._shown[hash(section.text)].add(question.path)
         return Request(
             question.task,
             (Message("user", joined(sections)),),

@@ -2,6 +2,7 @@
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
+from reposketch.pipeline.long_replies import parsable_start
 from reposketch.pipeline.repo_sketcher import drawing_in
 from reposketch.pipeline.too_large import unless_too_large
 from reposketch_shared.code.filling import fill_from
@@ -66,7 +67,7 @@ async def _sketch(job: Job, path: str) -> None:
     sections = [*job.imports_of(path, job.project.files), paragraph(ask)]
     text = file_text(await _ask(job, Task.SKETCH, sections, path), path)
     await _create(
-        job, path, sketch_of_reply(_parsable_start(text)) if is_python(path) else text, Layer.SKETCHES
+        job, path, sketch_of_reply(parsable_start(text)) if is_python(path) else text, Layer.SKETCHES
     )
 
 
@@ -77,7 +78,7 @@ async def _fill(job: Job, sketches: dict[str, str], path: str, name: str) -> Non
         paragraph(instructions.bodies(path, [name])),
     ]
     reply = await _ask(job, Task.BODIES, sections, path, (name,))
-    blocks = python_blocks(reply) or [_parsable_start(file_text(reply, path))]
+    blocks = python_blocks(reply) or [parsable_start(file_text(reply, path))]
     code = next((block for block in blocks if functions(block)), blocks[0])
     if await job.project.edit(path, lambda text: text and fill_from(text, code, [name])):
         job.emit(Written(Layer.BODIES, path, (name,)))
@@ -86,7 +87,9 @@ async def _fill(job: Job, sketches: dict[str, str], path: str, name: str) -> Non
 async def _ask(
     job: Job, task: Task, sections: list[Section], path: str = "", names: tuple[str, ...] = ()
 ) -> str:
-    reply = await job.asker.ask(Question(task, [*job.background(), *sections], REPLY_TOKENS, path, names))
+    reply = await job.asker.ask(
+        Question(task, [*job.background(path, names), *sections], REPLY_TOKENS, path, names)
+    )
     return reply.text
 
 
@@ -98,9 +101,3 @@ async def _create(job: Job, path: str, text: str, layer: Layer) -> None:
         job.emit(Notice(f"Left out: {reason}."))
     elif await job.project.create(path, text):
         job.emit(Written(layer, path))
-
-
-def _parsable_start(code: str) -> str:
-    """The published method's only repair."""
-    lines = code.splitlines(keepends=True)
-    return next(start for end in range(len(lines), -1, -1) if parses(start := "".join(lines[:end])))

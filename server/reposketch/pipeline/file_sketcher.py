@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
+from reposketch.pipeline.long_readme import with_unread_parts
 from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import PLACEHOLDER, functions, parse, parses
@@ -37,7 +38,7 @@ SIGNATURE_TOKENS = 120
 async def sketch_file(job: Job, path: str) -> None:
     for attempt in range(ATTEMPTS):
         if (sketch := await draft_sketch(job, path, attempt)) is not None:
-            if await job.project.create(path, sketch):
+            if await job.project.create(path, await with_unread_parts(job, path, sketch)):
                 job.emit(Written(Layer.SKETCHES, path))
             return
     job.emit(Notice(f"The model wrote no usable sketch of {path}."))

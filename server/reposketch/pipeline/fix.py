@@ -127,7 +127,9 @@ async def _test_code(
     asked = [*sketches, paragraph(instructions.symptom(symptom)), paragraph(instructions.SYMPTOM_TEST)]
     if not await job.asker.is_steered():
         reply = await job.asker.ask(
-            Question(Task.TESTS, [*job.background(), *asked], TEST_TOKENS, path, attempt=attempt)
+            Question(
+                Task.TESTS, [*job.background(names=[symptom]), *asked], TEST_TOKENS, path, attempt=attempt
+            )
         )
         return max(python_blocks(reply.text), key=len, default=None) if reply.complete else None
     start = Opening("", "def test_fault():", "    ")

@@ -14,13 +14,13 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import marked_sketch
 from reposketch_shared.events import Emit
 from reposketch_shared.order import import_graph, without_cycles
+from reposketch_shared.prompts.excerpts import Excerpts, overview, readme_section
 from reposketch_shared.prompts.sections import (
     Rank,
     Section,
     file_section,
     imported_sections,
     paragraph,
-    readme_sections,
     tree_section,
 )
 from reposketch_shared.requirements import Requirements
@@ -58,12 +58,29 @@ class Job:
         asked = (self.instructions.get(FunctionId(path, name)) for name in ("", *names))
         return [paragraph(text) for text in dict.fromkeys(asked) if text]
 
-    def background(self, path: str = "") -> list[Section]:
+    def background(self, path: str = "", names: Sequence[str] = ()) -> list[Section]:
         """The start that prompts share: the README, the tree and the user's own schemas."""
-        relevant = self.requirements.blocks_for(path) if path else ()
-        readme = readme_sections(self.requirements.readme, relevant, self.options.language)
         tree = tree_section(self.tree, notes=self.shows_notes, nested=self.nests_tree)
-        return [*readme, *([tree] if self.tree else []), *self._given_files()]
+        has_files = self.tree.keys() - {self.project.readme_path}
+        return [self.readme_section(path, names), *([tree] if has_files else []), *self._given_files()]
+
+    def readme_section(self, path: str = "", names: Sequence[str] = ()) -> Section:
+        """If it cannot be whole, it keeps the parts about this file and these functions."""
+        readme = self.requirements.readme
+
+        def excerpt(window: int) -> list[Section]:
+            return self.excerpts().of_file(path, names, window) if path else overview(readme, names)
+
+        return readme_section(readme, excerpt, self.options.language)
+
+    def has_shown_readme(self, path: str) -> bool:
+        """Whether a request for this file held all of it."""
+        return self.asker.has_shown(self.readme_section().text, path)
+
+    def excerpts(self) -> Excerpts:
+        found = {path: self.project.summary(path).functions for path in self.tree if is_python(path)}
+        signatures = {path: {name: f.signature for name, f in each.items()} for path, each in found.items()}
+        return Excerpts(self.requirements, self.tree, signatures)
 
     @property
     def shows_notes(self) -> bool:

@@ -14,6 +14,7 @@ from reposketch.pipeline.scheduler import Step, run_steps
 from reposketch.pipeline.sketch_filler import chat_bodies, steered_body
 from reposketch.pipeline.survey import Passage, Survey
 from reposketch.pipeline.too_large import name_too_large, unless_too_large
+from reposketch.pipeline.unread import name_unread_parts
 from reposketch_shared.code.filling import fill_from
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
@@ -46,7 +47,9 @@ class Layers:
         job = self._job
         if steps := {key: step for key, step in self._steps().items() if self._is_wanted(key[1])}:
             job.emit(TreeReady(format_tree(job.tree), self._units_left() * TOKENS_A_UNIT))
+            unwritten = {path for _, path in steps if not job.project.exists(path) or self._unfilled(path)}
             await run_steps(steps, (await job.asker.abilities()).concurrency)
+            await name_unread_parts(job, unwritten)
         if job.options.until is Layer.BODIES and not self._only:
             await self._revision.follow_up()
 

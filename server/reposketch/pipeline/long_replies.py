@@ -5,10 +5,11 @@ from dataclasses import replace
 from reposketch.engines.model import Reply
 from reposketch.pipeline.asking import TEMPLATE_TOKENS, Question
 from reposketch.pipeline.job import Job
+from reposketch_shared.code.functions import functions, parses
 from reposketch_shared.prompts import instructions
 from reposketch_shared.prompts.sections import paragraph
 from reposketch_shared.readme.blocks import fenced
-from reposketch_shared.replies import FENCE, answer
+from reposketch_shared.replies import FENCE, answer, python_blocks
 
 MOST_PARTS = 20
 QUOTED_LINES = 30
@@ -33,6 +34,21 @@ async def ask_in_parts(job: Job, question: Question) -> Reply:
         go_on = paragraph(f"{instructions.GO_ON}\n{fenced(''.join(lines[-QUOTED_LINES:]), 'python')}")
         reply = await job.asker.ask(replace(question, sections=[*question.sections, go_on], grammar=""))
     return first
+
+
+def whole_blocks(reply: Reply) -> list[str]:
+    """Of a reply that was cut off, what stands before its last function, which may lack its end."""
+    if reply.complete:
+        return python_blocks(reply.text)
+    code = parsable_start("".join(_lines_of(reply)))
+    last = max((function.first_line for function in functions(code).values()), default=1)
+    whole = parsable_start("".join(f"{line}\n" for line in code.split("\n")[: last - 1]))
+    return [whole] if functions(whole) else []
+
+
+def parsable_start(code: str) -> str:
+    lines = code.splitlines(keepends=True)
+    return next(start for end in range(len(lines), -1, -1) if parses(start := "".join(lines[:end])))
 
 
 def _lines_of(reply: Reply) -> list[str]:

@@ -51,7 +51,7 @@ def _described(job: Job, targets: set[FunctionId]) -> list[FunctionId]:
 async def _ask(job: Job, untested: list[FunctionId]) -> str | None:
     paths = dict.fromkeys(target.path for target in untested)
     sections = [
-        *job.background(),
+        *job.background(names=[target.name for target in untested]),
         *imported_sections({path: outline(job.project.files[path]) for path in paths}),
         paragraph(instructions.tests([target.name for target in untested])),
     ]

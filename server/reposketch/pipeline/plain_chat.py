@@ -19,5 +19,11 @@ class PlainAsker(Asker):
     async def abilities(self) -> Abilities:
         return replace(await self._asker.abilities(), steered=False)
 
+    def has_shown(self, text: str, path: str = "") -> bool:
+        return self._asker.has_shown(text, path)
+
+    async def could_hold(self, text: str) -> bool:
+        return await self._asker.could_hold(text)
+
     async def ask(self, question: Question) -> Reply:
         return await self._asker.ask(question)

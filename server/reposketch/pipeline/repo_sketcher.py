@@ -1,9 +1,11 @@
 """Layer 1: the tree of files, with each file's imports from the project."""
 
 import re
+from dataclasses import replace
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
+from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch.project.project import Project
 from reposketch_shared.code.modules import is_python, module_name
 from reposketch_shared.conversation import Task
@@ -21,6 +23,7 @@ from reposketch_shared.paths import (
 from reposketch_shared.prompts import forms, grammars, instructions
 from reposketch_shared.prompts.planning import MODULES, layered, plan_of
 from reposketch_shared.prompts.sections import Rank, paragraph
+from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.layout import project_folder
 from reposketch_shared.replies import fenced_texts
 from reposketch_shared.tree import (
@@ -152,8 +155,8 @@ def _stands_in(path: str, tree: Tree) -> bool:
 async def _ask_for_tree(job: Job, attempt: int, remark: str) -> Tree:
     sections = [*job.background(), paragraph(remark, Rank.NEEDED), paragraph(instructions.TREE)]
     grammar = await job.held_to(forms.TREE)
-    reply = await job.asker.ask(
-        Question(Task.TREE, sections, TREE_TOKENS, grammar=grammar, attempt=attempt, is_over=_is_looping)
+    reply = await ask_in_parts(
+        job, Question(Task.TREE, sections, TREE_TOKENS, grammar=grammar, attempt=attempt, is_over=_is_looping)
     )
     if _is_looping(reply.text):  # It has said all that it has to say, and was stopped in mid-line.
         return _read(job, drawing_in(reply.text.rpartition("\n")[0]))
@@ -169,7 +172,9 @@ async def _ask_for_paths(job: Job, attempt: int) -> list[str]:
     if not plan.open_places:
         return plan.paths
     # A small model names a file after each part of a long listing, such as each table of a schema.
-    background = [section for section in job.background() if len(section.text) < LONG_LISTING]
+    prose = Readme(tuple(b for b in job.requirements.readme.blocks if len(b.text) < LONG_LISTING), ())
+    readme, *rest = replace(job, requirements=replace(job.requirements, readme=prose)).background()
+    background = [readme, *(section for section in rest if len(section.text) < LONG_LISTING)]
     question = Question(
         Task.TREE,
         [*background, paragraph(MODULES)],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reposketch.pipeline.asking import DoesNotFit, Question
 from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Files, Job
-from reposketch.pipeline.long_replies import ask_in_parts
+from reposketch.pipeline.long_replies import ask_in_parts, whole_blocks
 from reposketch_shared.code.functions import FunctionId, functions
 from reposketch_shared.code.sketches import outline
 from reposketch_shared.conversation import Task
@@ -14,9 +14,16 @@ from reposketch_shared.errors import ModelUnusable
 from reposketch_shared.prompts import grammars, instructions
 from reposketch_shared.prompts.briefs import brief, helpers_of
 from reposketch_shared.prompts.continuation import Opening, opening
-from reposketch_shared.prompts.sections import Rank, Section, file_section, paragraph
+from reposketch_shared.prompts.excerpts import TooManyAtOnce
+from reposketch_shared.prompts.sections import (
+    Rank,
+    Section,
+    file_section,
+    or_else,
+    outline_section,
+    paragraph,
+)
 from reposketch_shared.prompts.steering import Steering, steerings
-from reposketch_shared.replies import python_blocks
 
 BODY_TOKENS = 320
 RETRY_TOKENS = 170
@@ -78,26 +85,24 @@ async def chat_bodies(
     In a review, no code means "unchanged", so a reply that was cut off is an error. So is a function whose
     request cannot fit the window, unless `too_large` is there to take its name.
     """
-    sketch = file_section(path, job.marked(files[path], names))
-    owners = {name.partition("#")[0].partition(".")[0] for name in names}
-    smallest = file_section(path, outline(files[path], only=owners, brief=True, keep=names))
-    smaller = Section(file_section(path, outline(files[path], keep=names)).text, Rank.NEEDED, smallest)
-    sections = [
-        *job.background(path),
-        *job.imports_of(path, files),
-        Section(sketch.text, Rank.NEEDED, smaller),
-        *remarks,
-        *job.instructed(path, names),
-        paragraph(instructions.bodies(path, names)),
-    ]
-    limit = BASE_TOKENS * (attempt + 1) + TOKENS_A_FUNCTION * len(names)
-    task = Task.REPAIR if remarks else Task.BODIES
+    shared = [*job.imports_of(path, files), _own_file(job, files[path], path, names), *remarks]
+    task, blocks = Task.REPAIR if remarks else Task.BODIES, list[str]()
     try:
-        question = Question(task, sections, limit, path, tuple(names), attempt=attempt)
-        reply = await (job.asker.ask(question) if len(names) > 1 else ask_in_parts(job, question))
-        if reply.complete:
-            return python_blocks(reply.text)
-    except DoesNotFit:
+        while names:
+            ask = paragraph(instructions.bodies(path, names))
+            sections = [*job.background(path, names), *shared, *job.instructed(path, names), ask]
+            limit = BASE_TOKENS * (attempt + 1) + TOKENS_A_FUNCTION * len(names)
+            question = Question(task, sections, limit, path, tuple(names), attempt=attempt)
+            reply = await (job.asker.ask(question) if len(names) > 1 else ask_in_parts(job, question))
+            if reply.complete:
+                return [*blocks, *whole_blocks(reply)]
+            # What was written before the cut is kept, and the rest is asked for from the cached prompt.
+            whole = [] if is_review else whole_blocks(reply)
+            done = {name for code in whole for name, f in functions(code).items() if not f.is_stub}
+            if done.isdisjoint(names):
+                break
+            blocks, names = [*blocks, *whole], [name for name in names if name not in done]
+    except (DoesNotFit, TooManyAtOnce):
         if len(names) == 1:
             if too_large is None:
                 raise
@@ -106,18 +111,30 @@ async def chat_bodies(
         raise ModelUnusable(
             f"The model's revision of {names[0]} was cut off: build again, or try another model."
         )
-    halves = (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ()
-    replies = [
-        await chat_bodies(job, files, path, half, attempt, remarks, is_review=is_review, too_large=too_large)
-        for half in halves
-    ]
-    return [code for blocks in replies for code in blocks]
+    for half in (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ():
+        blocks += await chat_bodies(
+            job, files, path, half, attempt, remarks, is_review=is_review, too_large=too_large
+        )
+    return blocks
+
+
+def _own_file(job: Job, source: str, path: str, names: Sequence[str]) -> Section:
+    """If room is short it loses its other bodies, and last all but the classes that are asked for."""
+    owners = {name.partition("#")[0].partition(".")[0] for name in names}
+
+    def smallest() -> Section:
+        return file_section(path, outline(source, only=owners, brief=True, keep=names))
+
+    def smaller() -> Section:
+        return or_else(outline_section(path, outline(source, brief=True, keep=names), Rank.NEEDED), smallest)
+
+    return or_else(file_section(path, job.marked(source, names), Rank.BACKGROUND), smaller)
 
 
 async def _in_context(job: Job, files: Files, target: FunctionId) -> tuple[list[Section], Opening]:
     """The README, the tree and the imported sketches, and then the file up to the body."""
     sections = [
-        *job.background(target.path),
+        *job.background(target.path, [target.name]),
         *job.imports_of(target.path, files),
         paragraph(instructions.CONTINUE),
     ]
