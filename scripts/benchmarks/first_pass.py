@@ -147,7 +147,7 @@ def report(task: Task, side: str, done: Pass, ratio: str = "") -> None:
 
 
 async def against_paper(task: Task, choice: ModelChoice, reply_tokens: int, stop_at: float | None) -> None:
-    layers = reference_layers(task)
+    layers = await asyncio.to_thread(reference_layers, task)
     paper = Options(profile=Profile.PAPER, run=False, lint=False, reply_tokens=reply_tokens)
     ours = await first_pass(task, layers, choice, DEFAULT)
     report(task, "`default`", ours)

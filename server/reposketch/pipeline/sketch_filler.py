@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reposketch.pipeline.asking import DoesNotFit, Question
-from reposketch.pipeline.file_sketcher import is_documented
+from reposketch.pipeline.file_sketcher import documented_sketch, is_documented
 from reposketch.pipeline.job import Files, Job
 from reposketch.pipeline.long_replies import ask_in_parts, whole_blocks
 from reposketch_shared.code.functions import FunctionId, functions
@@ -12,7 +12,7 @@ from reposketch_shared.code.sketches import outline
 from reposketch_shared.conversation import Task
 from reposketch_shared.errors import ModelUnusable
 from reposketch_shared.prompts import grammars, instructions
-from reposketch_shared.prompts.briefs import brief, helpers_of
+from reposketch_shared.prompts.briefs import brief, helpers_of, with_readme_words
 from reposketch_shared.prompts.continuation import Opening, opening
 from reposketch_shared.prompts.excerpts import TooManyAtOnce
 from reposketch_shared.prompts.sections import (
@@ -44,6 +44,8 @@ async def steered_body(
     instructed = job.instructed(target.path, [target.name])
     if await is_documented(job, target.path) and function.docstring:
         # Where the docstring is the README's own text, the rest of the README only distracts a small model.
+        source = with_readme_words(files[target.path], target.name, documented_sketch(job, target.path))
+        files, function = {**files, target.path: source}, functions(source)[target.name]
         sections, start = brief(files, target)
         ways = steerings(function, helpers_of(files, target), start.indent, job.requirements.example_inputs)
     else:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from reposketch_shared.code.calls import Neighbours
-from reposketch_shared.code.functions import Function, FunctionId, functions, parse
+from reposketch_shared.code.functions import Function, FunctionId, FunctionNode, functions, parse
 from reposketch_shared.code.sketches import CONSTRUCTORS
 from reposketch_shared.prompts.continuation import Opening
 from reposketch_shared.prompts.sections import Rank, Section, paragraph
@@ -29,6 +29,27 @@ def brief(files: Mapping[str, str], target: FunctionId) -> tuple[list[Section], 
     if wording.examples:
         sections.append(paragraph(f"Examples:\n{wording.examples}", Rank.NEEDED))
     return sections, _opening(files[target.path], function)
+
+
+def with_readme_words(source: str, name: str, documented: str) -> str:
+    """An exercise shows only the docstring, so one that has nothing of the README's gets that added.
+
+    `documented` is the sketch that the README gives. The result is for prompts only.
+    """
+    function, stated = functions(source)[name], functions(documented).get(name)
+    own, said = Wording(function.docstring), Wording(stated.docstring if stated else "")
+    if any(text in " ".join(function.docstring.split()) for text in _passages(said) or [""]):
+        return source
+    module = ast.parse(source)
+    text = "\n".join(filter(None, [f"{own.prose} {said.prose}\n", own.examples, said.examples]))
+    for node in ast.walk(module):
+        if isinstance(node, FunctionNode) and node.lineno == function.node.lineno:
+            node.body[0] = ast.Expr(ast.Constant(text))
+    return ast.unparse(module)
+
+
+def _passages(wording: Wording) -> list[str]:
+    return [text for text in [*wording.sentences, " ".join(wording.examples.split())] if text]
 
 
 def _call(function: Function) -> str:
