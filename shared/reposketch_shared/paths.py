@@ -21,7 +21,8 @@ RUN_BY_TOOLS = re.compile(
 RUN_BY_TOOLS_AT_THE_TOP = ("setup.py", "noxfile.py", "tox.ini")
 WINDOWS_DEVICES = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?")
 UNPORTABLE = re.compile(r'[<>:"|?*\\]|[ .]$|^ ')
-LIKE_A_DRAWING = re.compile(r"(^| )#|^[│├└]|^[+`][─-]{2}")
+SEVERAL_FILES = re.compile(r"\.py[,; ]+\w.*\.\w")
+LIKE_A_DRAWING = re.compile(r"(^| |\.py)#|^[│├└]|^[+`][─-]{2}")
 
 
 @lru_cache(maxsize=8192)  # The editor checks a whole tree at each keystroke.
@@ -39,6 +40,10 @@ def refusal(path: str) -> str | None:
         return f"{path} is not a name that every system can store"
     if any(map(LIKE_A_DRAWING.search, parts)):
         return f"{path} would be read as a comment or a branch in the repository sketch"
+    if SEVERAL_FILES.search(path):
+        return f"{path} names several files, and each needs a line of its own"
+    if parts[-1].endswith(".py") and not path.endswith(".py"):
+        return f"{path} cannot be imported unless it ends in a lower-case .py"
     top = parts[1] if parts[0] == "src" and len(parts) > 1 else parts[0]
     is_module = top.endswith(".py") or path.endswith(f"{top}/__init__.py")
     if is_module and top.removesuffix(".py") in sys.stdlib_module_names:

@@ -16,6 +16,9 @@ from reposketch_shared.paths import PathRules
 TREE_PATH = ".reposketch/repo.sketch"
 
 BRANCHES = re.compile(r"(?:[├└`+\\|][─-]{2,}|[├└|]-(?=\s)|[├└]─?|[\s│|])*")
+WINDOWS_HEADER = re.compile(r"\A(?:.*\n){0,2}[A-Z]:\.(?=\s)")
+"""What `tree /f` prints above a drawing."""
+COMMENT_MARK = re.compile(r"(?:^|\s|(?<=\.py))#")
 TALLY = re.compile(r"\d+ director(y|ies)(, \d+ files?)?")
 ICON = re.compile("^[\U0001f300-\U0001faff\ufe0f]+ *")
 SENTENCE_START = re.compile(r"[A-Z][a-z']* ")
@@ -80,7 +83,9 @@ def with_entries(text: str, changes: Mapping[str, tuple[Import, ...] | None]) ->
     for entry in listed:
         notes = changes.get(entry.path)
         if notes is not None and notes != tree.get(entry.path) and not _has_comment(entry):
-            lines[entry.line] = format_entry(re.split(r"\s#", lines[entry.line])[0].rstrip(), notes) + ending
+            lines[entry.line] = (
+                format_entry(COMMENT_MARK.split(lines[entry.line])[0].rstrip(), notes) + ending
+            )
     paths = {entry.path for entry in listed}
     kept = _only(lines, {path for path in paths if changes.get(path, ()) is not None})
     added = [format_entry(p, notes) for p, notes in changes.items() if notes is not None and p not in paths]
@@ -117,6 +122,7 @@ def entries(text: str, *, loose: bool) -> Iterator[Entry]:
     """The leaves of a drawing, or the lines of a list of paths."""
     if oversize(text):
         return
+    text = WINDOWS_HEADER.sub(lambda header: "\n" * header[0].count("\n") + ".", text)
     rows = [(*row, number) for number, line in enumerate(text.splitlines()) if (row := _row(line, loose))]
     folders: list[tuple[int, str]] = []
     for index, (depth, name, note, number) in enumerate(rows):
@@ -142,7 +148,7 @@ def _row(line: str, loose: bool) -> tuple[int, str, str] | None:
     line = line.expandtabs(4)
     rest = BRANCHES.sub("", line, count=1)
     depth = len(line) - len(rest)
-    name, *note = re.split(r"(?:^|\s)#", rest, maxsplit=1)
+    name, *note = COMMENT_MARK.split(rest, maxsplit=1)
     name = name.strip().replace("\\", "/")
     if depth == 0 and (TALLY.fullmatch(name) or (loose and SENTENCE_START.match(name))):
         return None
