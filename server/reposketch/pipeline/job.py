@@ -78,7 +78,7 @@ class Job:
         return self.asker.has_shown(self.readme_section().text, path)
 
     def excerpts(self) -> Excerpts:
-        found = {path: self.project.summary(path).functions for path in self.tree if is_python(path)}
+        found = {path: self.project.summary(path).functions for path in self.project.files if is_python(path)}
         signatures = {path: {name: f.signature for name, f in each.items()} for path, each in found.items()}
         return Excerpts(self.requirements, self.tree, signatures)
 

@@ -7,6 +7,7 @@ from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Job
 from reposketch_shared.events import Notice
 from reposketch_shared.prompts.readme_parts import Part
+from reposketch_shared.trace import stems
 
 
 async def name_unread_parts(job: Job, paths: Collection[str]) -> None:
@@ -18,10 +19,11 @@ async def name_unread_parts(job: Job, paths: Collection[str]) -> None:
     if not cut:
         return
     in_docstrings = {block for path in quoted for block in job.requirements.blocks_for(path)}
+    words = stems(" ".join(job.project.files.get(path, "") for path in quoted))
     homes = job.excerpts().homes
 
     def is_unread(part: Part) -> bool:
-        is_quoted = all(block.id in in_docstrings for block in part.blocks)
+        is_quoted = all(block.id in in_docstrings and stems(block.text) <= words for block in part.blocks)
         return homes[part] in cut and not is_quoted and not job.asker.has_shown(part.text)
 
     if runs := [_place(list(parts)) for unread, parts in groupby(homes, key=is_unread) if unread]:

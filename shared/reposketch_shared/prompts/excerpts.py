@@ -2,12 +2,11 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from reposketch_shared.code.modules import imported_path, is_python, module_paths
-from reposketch_shared.prompts.readme_parts import Part, homes, parts_of, scores
+from reposketch_shared.code.modules import Import, imported_path, is_python, module_paths
+from reposketch_shared.prompts.readme_parts import Part, Scores, homes, parts_of, scores
 from reposketch_shared.prompts.sections import Rank, Section, or_else, paragraph
 from reposketch_shared.readme.document import Readme, is_minor, render
 from reposketch_shared.requirements import Requirements
@@ -41,7 +40,7 @@ def overview(readme: Readme, topics: Sequence[str] = ()) -> list[Section]:
     """For a request about the whole project: what lists files or is on topic, and how the rest starts."""
     scored, sections = _scores(readme, (("", " ".join(topics)),)), list[Section]()
     for index, (part, score) in enumerate(scored.items()):
-        weight = score.total() if topics else len(MODULE_FILE.findall(part.text)) // MODULES_IN_A_LAYOUT
+        weight = sum(score.values()) if topics else len(MODULE_FILE.findall(part.text)) // MODULES_IN_A_LAYOUT
         if index < FIRST_PARTS or weight:
             sections.append(
                 Section(part.text, Rank.USEFUL, weight=math.inf if index < FIRST_PARTS else weight)
@@ -88,46 +87,39 @@ class Excerpts:
         """While its own parts fit, every request for a file gets the same text, which stays cached."""
         room = CHARACTERS_A_TOKEN_OF_WINDOW * window
         own = [part for part in self.own(path) if part not in seen]
-        needed = self._needed(own, path, names) if _size(own) > room else []
+        needed = self._needed(own, path, names) if _size(own) > room else {}
         if len(names) > 1 and len(needed) > 1 and _size(needed) > room:
             raise TooManyAtOnce
-        by_score = sorted(self._scores, key=lambda part: -self._scores[part][path])
-        ranks = dict.fromkeys(own, Rank.USEFUL) | dict.fromkeys(needed, Rank.NEEDED)
-        wanted = sorted((part for part in by_score if part in ranks), key=lambda part: -ranks[part])
-        first, *rest = self._scores  # The first says what the project is.
-        chosen = _filled([first], wanted, room)
-        chosen = _filled(chosen, (part for part in by_score if part not in seen), room / 2)
-        return [
-            Section(first.text, ranks.get(first, Rank.USEFUL), weight=math.inf),
-            *(
-                Section(part.text, ranks.get(part, Rank.BACKGROUND), weight=1 + self._scores[part][path])
-                for part in rest
-                if part in chosen
-            ),
-        ]
+        first = next(iter(self._scores))  # It says what the project is.
+        worth = {
+            part: (Rank.BACKGROUND, totals.get(path, 0))
+            for part, totals in self._scores.items()
+            if part not in seen
+        }
+        worth |= {part: (Rank.USEFUL, worth[part][1]) for part in own} | {first: (Rank.USEFUL, math.inf)}
+        worth |= {part: (Rank.NEEDED, score) for part, score in needed.items()}
+        best = sorted(worth, key=worth.__getitem__, reverse=True)
+        chosen = _filled([first], (part for part in best if worth[part][0] > Rank.BACKGROUND), room)
+        chosen = _filled(chosen, best, room / 2)
+        return [Section(p.text, worth[p][0], weight=1 + worth[p][1]) for p in self._scores if p in chosen]
 
-    def _needed(self, own: Sequence[Part], path: str, names: Collection[str]) -> list[Part]:
-        """The parts that are most about these functions, and for each function at least its likeliest."""
-        scored = scores(
-            own, {name: f"{name} {text}" for name, text in self._signatures.get(path, {}).items()}
-        )
-        found = [part for part, home in homes(scored, "").items() if home in names]
-        likeliest = (max(own, key=lambda part: scored[part][name]) for name in names)
-        return list(dict.fromkeys([*found, *likeliest]))
+    def _needed(self, own: Sequence[Part], path: str, names: Collection[str]) -> dict[Part, float]:
+        """The parts that are most about these functions, and at least the likeliest for each, with scores."""
+        signatures = self._signatures.get(path, {})
+        scored = scores(own, {name: f"{name} {signature}" for name, signature in signatures.items()})
+        found = [part for part, home in homes(scored, next(iter(signatures), "")).items() if home in names]
+        found += [max(own, key=lambda part: scored[part].get(name, 0)) for name in names]
+        return {part: max(scored[part].get(name, 0) for name in names) for part in found}
 
     def _subjects(self, tree: Tree) -> dict[str, str]:
         """What is known of each file, in words."""
-        facts, modules = self._requirements.facts, module_paths(tree)
-        names = {
-            path: [*self._signatures.get(path, ()), *(s.name for s in facts.symbols_in(path))]
-            for path in tree
-        }
-        for imported in (imported for notes in tree.values() for imported in notes):
-            if path := imported_path(imported, modules):
+        modules, names = module_paths(tree), {path: [*self._signatures.get(path, ())] for path in tree}
+        promised = (Import(symbol.module, symbol.name) for symbol in self._requirements.facts.symbols)
+        for imported in [*promised, *(imported for notes in tree.values() for imported in notes)]:
+            # A sketch that defines no function, such as one of re-exports, is asked nothing more.
+            if (path := imported_path(imported, modules)) and self._signatures.get(path) != {}:
                 names[path].append(imported.name)
-        paths = [
-            path for path in tree if any(names[path]) or not path.endswith(("__init__.py", ".md", ".rst"))
-        ]
+        paths = [p for p in tree if any(names[p]) or not p.endswith(("__init__.py", ".md", ".rst"))]
         code_first = sorted(paths or tree, key=lambda path: not is_python(path))
         return {path: " ".join([path.rpartition(".")[0], *sorted({*names[path]})]) for path in code_first}
 
@@ -157,5 +149,5 @@ def _parts(readme: Readme) -> list[Part]:
 
 
 @lru_cache(maxsize=2)
-def _scores(readme: Readme, subjects: tuple[tuple[str, str], ...]) -> dict[Part, Counter[str]]:
+def _scores(readme: Readme, subjects: tuple[tuple[str, str], ...]) -> Scores:
     return scores(_parts(readme), dict(subjects))

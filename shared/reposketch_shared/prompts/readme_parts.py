@@ -39,6 +39,10 @@ class Part:
         return dict.fromkeys(terms_in(self.text), 1) | dict.fromkeys(terms_in(self.heading), HEADING_WEIGHT)
 
 
+Scores = dict[Part, dict[str, float]]
+"""By subject, without those that share no word with the part."""
+
+
 def parts_of(blocks: Sequence[Block]) -> list[Part]:
     """A heading with nothing under it is a part too, as it may be all that is said of a feature."""
     parts, parents = [], {block.section[:-1] for block in blocks}
@@ -80,22 +84,23 @@ def terms_in(text: str) -> set[str]:
     return stems(text) | {f"`{name}" for name in re.findall(r"\w{3,}", text)}
 
 
-def scores(parts: Sequence[Part], subjects: Mapping[str, str]) -> dict[Part, Counter[str]]:
+def scores(parts: Sequence[Part], subjects: Mapping[str, str]) -> Scores:
     """How much each part is about each subject, given in words. A word counts more if few others have it."""
     holders = defaultdict[str, list[str]](list)
     for subject, words in subjects.items():
         for term in terms_in(words):
             holders[term].append(subject)
     spread = Counter(term for part in parts for term in part.terms)
-    found = {part: Counter[str]() for part in parts}
+    found: Scores = {part: {} for part in parts}
     for part, totals in found.items():
         for term in sorted(part.terms.keys() & holders.keys()):
             worth = part.terms[term] * math.log(1 + len(parts) / spread[term]) / len(holders[term])
-            totals.update(dict.fromkeys(holders[term], worth))
+            for subject in holders[term]:
+                totals[subject] = totals.get(subject, 0) + worth
     return found
 
 
-def homes(scored: Mapping[Part, Counter[str]], otherwise: str) -> dict[Part, str]:
+def homes(scored: Scores, otherwise: str) -> dict[Part, str]:
     """A part that shares no word with any subject stays with the one before it."""
     found, home = {}, otherwise
     for part, totals in scored.items():
