@@ -87,6 +87,8 @@ def in_sections(leaves: Iterable[Leaf]) -> Iterator[Block]:
     for count, (kind, text, line, language, level) in enumerate(leaves, start=1):
         if count > limits.README_BLOCKS:
             raise BadInput(TOO_MANY_BLOCKS)
+        if text.count("\n") >= (most := limits.CODE_BLOCK_LINES):
+            raise BadInput(f"The code on line {line} of the README has over {most:,} lines: shorten it.")
         for number, part in enumerate(text.split("\n"), line):
             check_length(part, number)
         if kind is Kind.HEADING:
@@ -94,8 +96,8 @@ def in_sections(leaves: Iterable[Leaf]) -> Iterator[Block]:
         yield Block(kind, text, line, tuple(headings.values()), language)
 
 
-def check_length(text: str, line: int) -> None:
-    if len(text) > (most := limits.PARAGRAPH_CHARACTERS):
+def check_length(text: str, line: int, most: int = limits.PARAGRAPH_CHARACTERS) -> None:
+    if len(text) > most:
         raise BadInput(
             f"The text on line {line} of the README runs on for over {most:,} characters: split it."
         )

@@ -74,13 +74,11 @@ def _candidates(changes: ReadmeChanges, bags: dict[str, Counter[str]]) -> Iterab
     for come in sorted(changes.added):
         for word in bags[come]:
             holders[word].append(come)
-    return {
-        (gone, come)
-        for gone in changes.removed
-        for come in islice(
-            chain.from_iterable(sorted((holders[word] for word in bags[gone]), key=len)), MOST_RIVALS
-        )
-    }
+    pairs: set[tuple[str, str]] = set()
+    for gone in changes.removed:
+        rarest_first = sorted((holders[word] for word in bags[gone]), key=len)
+        pairs.update((gone, come) for come in islice(chain(*rarest_first), MOST_RIVALS))
+    return pairs
 
 
 def _overlap(one: Counter[str], other: Counter[str]) -> float:

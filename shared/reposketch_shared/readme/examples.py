@@ -5,8 +5,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from reposketch_shared import limits
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import imports_in
+from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import STRAIGHT_QUOTES, Block, Kind
 from reposketch_shared.readme.claims import Claims
 from reposketch_shared.readme.console import console_steps, is_inside
@@ -31,6 +33,7 @@ def find_examples(readme: Readme, programs: Collection[str]) -> list[Example]:
     claims, scripts = Claims(), _Scripts(programs)
     examples: list[Example] = []
     for index, block in enumerate(readme.blocks):
+        _check_count(examples)
         if block.kind is not Kind.CODE:
             examples += claims.steps(block, scripts.variables)
             continue
@@ -41,9 +44,15 @@ def find_examples(readme: Readme, programs: Collection[str]) -> list[Example]:
         elif output and steps and steps[-1].expected is None:
             steps[-1] = rules.applied(replace(steps[-1], expected=output))
         examples += steps or _named_file(readme.blocks[index - 1], block, programs)
+    _check_count(examples)
     if all(step.kind is ExampleKind.FILE for step in examples):
         return []
     return sorted(examples, key=lambda step: step.line)
+
+
+def _check_count(examples: list[Example]) -> None:
+    if len(examples) > limits.EXAMPLE_STEPS:
+        raise BadInput(f"The README's examples have over {limits.EXAMPLE_STEPS:,} steps: move some to tests.")
 
 
 class _Scripts:

@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from itertools import count
 from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.frontend import get_default_settings
 from docutils.parsers.rst import Directive, Parser, directives
 from docutils.parsers.rst.states import Inliner
-from docutils.utils import new_document
+from docutils.utils import Reporter, new_document
 
 from reposketch_shared import limits
 from reposketch_shared.errors import BadInput
@@ -60,15 +62,23 @@ class _Named(_Kept):
 
 
 def _limited_inliner() -> Inliner:
-    """Its time grows with the square of a paragraph's length. It cannot be subclassed, so it is wrapped."""
+    """Its time grows with the square of a paragraph's or a word's length. It cannot be subclassed."""
     inliner = Inliner()
 
     def parse(text: str, lineno: int, *context: Any) -> Any:
         check_length(text, lineno)
+        check_length(max(text.split(), key=len, default=""), lineno, limits.RST_WORD_CHARACTERS)
+        inliner.implicit_dispatch.clear()  # A bare address reads the same as text, and is slow to look for.
         return Inliner.parse(inliner, text, lineno, *context)
 
     vars(inliner).update(parse=parse)
     return inliner
+
+
+def _count_fault(counter: Iterator[int], fault: nodes.system_message) -> None:
+    """Each one costs a search to the end of its paragraph. A mere note does not count."""
+    if fault["level"] >= Reporter.WARNING_LEVEL and next(counter) > limits.RST_FAULTS:
+        raise BadInput(f"The README has over {limits.RST_FAULTS:,} faults as reStructuredText: correct them.")
 
 
 def rst_leaves(text: str) -> Iterator[Leaf]:
@@ -80,6 +90,7 @@ def rst_leaves(text: str) -> Iterator[Leaf]:
     settings = get_default_settings(Parser)
     vars(settings).update(SETTINGS)
     document = new_document("README", settings)
+    document.reporter.attach_observer(partial(_count_fault, count(1)))
     try:
         Parser(inliner=_limited_inliner()).parse(text, document)
     except BadInput:

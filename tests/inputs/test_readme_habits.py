@@ -1,0 +1,109 @@
+"""Habits of published READMEs, each in a small one of our own."""
+
+import pytest
+
+from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.readme.changes import compare
+from reposketch_shared.readme.document import parse_readme, render
+from reposketch_shared.requirements import read_requirements
+
+INSTALLED = fenced("pip install shop-python", "sh")
+
+
+def read(*parts):
+    return read_requirements("\n\n".join(parts))
+
+
+def steps(*parts):
+    return [(example.source, example.expected) for example in read("# shop", *parts).examples]
+
+
+def signatures(*parts):
+    return {symbol.name: symbol.parameters for symbol in read("# shop", *parts).facts.symbols}
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("The price is net*rate*count.", "The price is net*rate*count."),
+        ("It is *very* quick.", "It is very quick."),
+        ("One a line<br>and no more.", "One a line and no more."),
+        ("<table><tr><td>tea</td><td>12</td></tr></table>", "tea 12 ;"),
+        ("<pre>\na &lt; b\n  c\n</pre>", "```\na < b\n  c\n```"),
+        ("Open [the till](http://localhost:8123/till).", "Open the till (http://localhost:8123/till)."),
+        ("## Contents\n\n- Usage\n- Tea, in tins\n\n## Usage", "- Tea, in tins\n\n## Usage"),
+        ("## Changelog\n\n## v2.1\n\nMore.\n\n## 2.0.1\n\nLess.\n\n## 2.1 Carts", "## 2.1 Carts"),
+        ("".join(f"{'  ' * depth}- a\n" for depth in range(12)) + "\nLast.", "- a\n" * 12 + "\nLast."),
+    ],
+)
+def test_what_is_kept(written, kept):
+    assert render(parse_readme(f"# shop\n\nA shop.\n\n{written}").blocks[2:]) == kept
+
+
+def test_a_title_in_html():
+    readme = parse_readme('<div>\n<h1 align="center">shop</h1>\nSells tea.\n</div>\n\n## Why?\n\nThirst.')
+    assert [(block.text, block.line) for block in readme.blocks[:2]] == [("shop", 2), ("Sells tea.", 3)]
+    assert readme.title == "shop"
+
+
+@pytest.mark.parametrize(
+    ("parts", "paths"),
+    [
+        (["# shop-python", INSTALLED, fenced("shop add tea")], "shop/__init__.py shop/__main__.py"),
+        (["# Docker helper", "It helps.", fenced("docker run tea")], ""),
+        (["# Teapot timer", "It rings.", fenced("teapot on")], ""),
+        (["# The Shop project", fenced("import tills\nimport tills.a\nimport shop")], "shop/__init__.py"),
+        (["# Usage", fenced("from shop import till"), "`till.open()`, `till.add()`"], "shop/__init__.py"),
+        (["# shop", "It is all in `shop.py`.", fenced("$ python -m shop 1")], "shop.py"),
+        (["# shop", fenced("import shop"), "See `examples/tea.py`."], "examples/tea.py shop/__init__.py"),
+        (["# shop", fenced("lint a.py b.py\npython your_script.py\npython -m PyInstaller a")], ""),
+        (["# shop", fenced("work/\n├── .github\n│   └── ci.yml\n└── a.py")], ".github/ci.yml a.py"),
+        (["# shop", fenced("import shop"), "It is installed as `shop.exe`."], "shop/__init__.py"),
+    ],
+)
+def test_the_projects_own_files(parts, paths):
+    assert read(*parts).facts.paths == tuple(paths.split())
+
+
+def test_signatures_come_from_headings_and_listings():
+    assert signatures(
+        fenced("from shop import Cart, total"),
+        "## 1. Cart.add() - Add a price",
+        fenced("def add(\n    self,\n    cents: int,  # net\n    count=(1),\n) -> None:", "python"),
+        fenced("def total(items):\n    ...\n\ndef my_callback(a):\n    pass", "python"),
+        "## 2. The Cart class",
+        "### Methods",
+        "- `clear(keep=0)` empties it.",
+    ) == {"Cart": None, "total": "items", "Cart.add": "cents: int, count=1", "Cart.clear": "keep=0"}
+
+
+def test_aliases_are_followed_and_libraries_are_not():
+    code = "import shop as s, csv\nfrom shop.csv import load\ns.total(1)\ncsv.reader([])\ns.Till.open()"
+    assert signatures(fenced(code)).keys() == {"load", "total", "Till", "Till.open"}
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        (fenced("  shop.f(1)  # 2", "{.python}"), [("shop.f(1)", "2")]),
+        (fenced('def f():\n    """\n    >>> shop.f(1)\n    2\n    """', "python"), [("shop.f(1)", "2")]),
+        (fenced(">>> shop.f(1)\n2\n  >>> shop.f(2)\n3"), [("shop.f(1)", "2")]),
+        (fenced('shop.f(1)\n"""\n>>> 12:30 INFO done\n"""', "python"), [("shop.f(1)", None)]),
+        (fenced("shop.f(1)\n# Output: Generates a report in the folder.", "python"), [("shop.f(1)", None)]),
+        (fenced('print(shop.f("a"))  # e.g. "a"', "python"), [('print(shop.f("a"))', None)]),
+        (fenced("➜  shop a\n1"), [("shop a", "1")]),
+        (fenced("C:\\tea> shop a\n1"), [("shop a", "1")]),
+        (fenced("$ shop a\n\n1\n\n// Now b\n$ shop b\n# b"), [("shop a", "1"), ("shop b", "# b")]),
+        (fenced("shop\n\noptions:\n  -h  help", "bash"), []),
+        (fenced("shop **/*.csv\nshop '*.csv'\nshop 2 * 3"), [("shop '*.csv'", None), ("shop 2 * 3", None)]),
+        ("Run `setup.py`.\n\n" + fenced("python setup.py build"), []),
+    ],
+)
+def test_examples(block, expected):
+    assert steps(fenced("python -m shop NAME"), block) == expected
+
+
+def test_edited_blocks_are_paired_after_a_rewrite():
+    old = {f"old {n}": f"Rule {n} adds tax to a price" for n in range(300)}
+    new = {f"new {n}": f"Rule {n} adds duty to a price" for n in range(300)}
+    assert compare(old, new).edited == {f"old {n}": f"new {n}" for n in range(300)}
