@@ -82,6 +82,8 @@ def _json(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
     if opening.startswith("["):
         yield from _array(stream, name)
         return
+    if opening.partition("\n")[0].strip() == "{":
+        raise BadInput(f"{name} is one JSON object: give a list of records, or one record on each line.")
     for number, line in enumerate(stream, 1):
         place = f"{name}, line {number}"
         if len(line) > MOST_CHARACTERS:
@@ -125,7 +127,8 @@ def _table(stream: IO[str], name: str, is_header: IsHeader) -> Iterator[Row | Ma
     index, separator, header = _header(top, is_header)
     if repeated := [column for column in header if column and header.count(column) > 1]:
         raise BadInput(f"{name}, line {index + 1}: two columns are named {repeated[0]}. Rename one.")
-    for line, cells in _records(chain(top[index + 1 :], stream), separator):
+    is_spaced = f"{separator} " in top[index]  # Otherwise a cell's first spaces are its code's indent.
+    for line, cells in _records(chain(top[index + 1 :], stream), separator, is_spaced):
         place = f"{name}, line {index + 1 + line}"
         if isinstance(cells, csv.Error):
             yield Malformed(place, f"its quotes do not pair up, or a cell is too long ({cells})")
@@ -146,10 +149,12 @@ def _header(top: list[str], is_header: IsHeader) -> tuple[int, str, list[str]]:
     return next(known, None) or max(readings, key=lambda reading: (len(reading[2]) > 1, -reading[0]))
 
 
-def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:
+def _records(
+    lines: Iterable[str], separator: str, is_spaced: bool
+) -> Iterator[tuple[int, list[str] | csv.Error]]:
     """Each with the line on which it starts."""
     csv.field_size_limit(MOST_CHARACTERS)
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=is_spaced)
     while True:
         line = reader.line_num + 1
         try:

@@ -58,6 +58,9 @@ class Duplicates(Screen, frozen=True):
         key = digest(" ".join(pair.intent.split()), pair.code.replace("\r\n", "\n").strip())
         if place := seen.place_of(key):
             return self._marked(pair, "exact duplicate", f"of {place}")
+        if pair.sketch:  # A repository's prompts are all much alike, and so are bodies of placeholders.
+            seen.add_key(key, pair.place)
+            return pair
         entry = Entry(runs(intent_words(pair.intent), INTENT_RUN), runs(code_words(pair.code), CODE_RUN))
         alike, place = seen.nearest(entry)
         if alike >= self.likeness:
