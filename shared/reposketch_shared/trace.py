@@ -5,8 +5,10 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Hashable, Mapping
+from functools import cached_property, lru_cache
+
+from cachetools import LRUCache, cached
 
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
@@ -23,6 +25,9 @@ COMMON_WORDS = re.compile(
     r"the|and|for|with|that|this|from|are|was|its|has|not|each|all|can|you|when|return\w*|self"
 )
 
+CACHED_TEXTS = 8192
+CACHED_FUNCTIONS = 20_000
+
 
 class Trace:
     """By name where the README names things, and otherwise by shared words. A resource has no name."""
@@ -38,6 +43,10 @@ class Trace:
             if is_python(path)
             for name, function in summarise(path, text).functions.items()
         }
+
+    @property
+    def size(self) -> int:
+        return len(self._functions)
 
     def blocks(self, target: FunctionId) -> set[str]:
         return self._links.get(target, set())
@@ -59,10 +68,10 @@ class Trace:
     def likeliest(self, text: str) -> list[FunctionId]:
         """The functions that a text names, or else those that share the most words with it."""
         names = names_in(text) | names_in(text, is_code=True)
-        scores = self._scores(text)
-        best = heapq.nsmallest(MOST_LINKS, scores, key=lambda t: (-scores[t], t.path, t.name))
-        named = [target for name in sorted(names) for target in self._by_name.get(name, ())]
-        return named or [target for target in best if scores[target] >= NEARLY_AS_GOOD * scores[best[0]]]
+        if named := [target for name in sorted(names) for target in self._by_name.get(name, ())]:
+            return named
+        best = heapq.nsmallest(MOST_LINKS, [(-score, target) for target, score in self._scores(text).items()])
+        return [target for score, target in best if score <= NEARLY_AS_GOOD * best[0][0]]
 
     def likeliest_file(self, text: str) -> str | None:
         """For a requirement that nothing serves yet."""
@@ -84,7 +93,7 @@ class Trace:
         linked = {block for blocks in links.values() for block in blocks}
         for block in self._requirements.readme.blocks:
             is_prose = block.kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.ROW)
-            if is_prose and block.id not in linked and not _introduces_function(block):
+            if is_prose and block.id not in linked and not _introduces_function(block.text):
                 for target in self.likeliest(block.text):
                     links[target].add(block.id)
         return links
@@ -114,11 +123,11 @@ class Trace:
 
     def _scores(self, text: str) -> dict[FunctionId, float]:
         """Rare words count most. One shared word is chance, unless it is in the function's name."""
-        scores, shared = defaultdict[FunctionId, float](float), Counter[FunctionId]()
-        for stem in stems(text):
-            holders = self._index.get(stem, {})
+        scores, shared = defaultdict[FunctionId, float](float), defaultdict[FunctionId, int](int)
+        for holders in filter(None, map(self._index.get, stems(text))):
+            rarity = math.log(1 + len(self._functions) / len(holders))
             for target, weight in holders.items():
-                scores[target] += weight * math.log(1 + len(self._functions) / len(holders))
+                scores[target] += weight * rarity
                 shared[target] += weight
         return {target: score for target, score in scores.items() if shared[target] >= NAME_WEIGHT}
 
@@ -132,11 +141,24 @@ class Trace:
         return index
 
 
+def _said(requirements: Requirements, files: Mapping[str, str], summarise: Summarise) -> Hashable:
+    """A trace holds on to its requirements, so their id stays theirs."""
+    found = ((path, summarise(path, text).functions.items()) for path, text in files.items())
+    return id(requirements), *((path, *((name, f.words) for name, f in each)) for path, each in found)
+
+
+@cached(LRUCache(CACHED_FUNCTIONS, lambda trace: trace.size + 1), key=_said)
+def trace_of(requirements: Requirements, files: Mapping[str, str], summarise: Summarise) -> Trace:
+    """Links follow from names and docstrings, so a trace outlasts any change of a body."""
+    return Trace(requirements, files, summarise)
+
+
 def spoken_name(target: FunctionId) -> str:
     """What a README calls it: a constructor goes by its class."""
     return target.name.partition("#")[0].removesuffix(".__init__").rpartition(".")[2]
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def names_in(text: str, *, is_code: bool = False) -> set[str]:
     """What a block calls, or quotes by itself."""
     code = text if is_code else "\n".join(SPAN.findall(text))
@@ -146,12 +168,14 @@ def names_in(text: str, *, is_code: bool = False) -> set[str]:
     }
 
 
-def _introduces_function(block: Block) -> bool:
+@lru_cache(maxsize=CACHED_TEXTS)
+def _introduces_function(text: str) -> bool:
     """Such a block is served by that function alone, even before it is written."""
-    called = (re.match(r"(\w+)\(", span) for span in SPAN.findall(block.text))
+    called = (re.match(r"(\w+)\(", span) for span in SPAN.findall(text))
     return any(call and not hasattr(builtins, call[1]) for call in called)
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def stems(text: str) -> set[str]:
     words = re.findall(r"[^\W\d_]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     return {word.removesuffix("s")[:STEM_LENGTH] for word in words if not COMMON_WORDS.fullmatch(word)}

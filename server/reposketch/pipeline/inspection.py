@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from cachetools import LRUCache
+
 from reposketch.pipeline.options import Options
 from reposketch.project.project import Project
 from reposketch.verify.checker import Checker
@@ -14,12 +16,14 @@ from reposketch.verify.sandbox import find_sandbox
 from reposketch_shared.code.distributions import canonical
 from reposketch_shared.code.functions import parses
 from reposketch_shared.code.modules import imported_path, module_paths
-from reposketch_shared.code.units import digest, unit_hashes
+from reposketch_shared.code.units import unit_hashes
 from reposketch_shared.errors import BadInput, RepoSketchError
 from reposketch_shared.events import Emit, Notice
 from reposketch_shared.promises import broken_promises
 from reposketch_shared.requirements import Requirements
 from reposketch_shared.tree import TREE_PATH, parse_tree, project_imports
+
+KEPT_REPORTS = 1_000
 
 
 class Inspector:
@@ -30,14 +34,14 @@ class Inspector:
         self._project = project
         self._requirements = requirements
         self._options = options
-        self._reports: dict[tuple[str, bool], Report] = {}
+        self._reports = LRUCache[tuple[int, bool], Report](KEPT_REPORTS)
 
     async def report(self, files: Mapping[str, str], *, examples_only: bool = False) -> Report:
         """`examples_only` is the quick round that tries a candidate."""
-        key = digest(*(part for item in sorted(files.items()) for part in item)), examples_only
-        if key not in self._reports:
-            self._reports[key] = await asyncio.to_thread(self._check, dict(files), examples_only)
-        return self._reports[key]
+        key = hash(frozenset(files.items())), examples_only  # A string keeps its hash, so no text is read.
+        if (report := self._reports.get(key)) is None:
+            report = self._reports[key] = await asyncio.to_thread(self._check, dict(files), examples_only)
+        return report
 
     async def install(self, emit: Emit) -> None:
         """The packages that the user has agreed to."""

@@ -1,7 +1,8 @@
 """What every step of a build works with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 
 from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.asking import Asker
@@ -12,6 +13,7 @@ from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import marked_sketch
+from reposketch_shared.documented.files import DocumentedSketcher
 from reposketch_shared.events import Emit
 from reposketch_shared.order import import_graph, without_cycles
 from reposketch_shared.prompts.excerpts import Excerpts, overview, readme_section
@@ -46,6 +48,7 @@ class Job:
     """What the user has asked of single functions or files, for this build only."""
     frozen: set[str] = field(default_factory=set)
     """Files that no repair may touch, such as the test that a fix must pass."""
+    _drawn: tuple[Tree, list[Section]] = field(default_factory=lambda: ({}, []), init=False)
 
     async def is_scaffolded(self) -> bool:
         """Whether the design is computed around the model's replies. Otherwise it is the model's own."""
@@ -60,9 +63,7 @@ class Job:
 
     def background(self, path: str = "", names: Sequence[str] = ()) -> list[Section]:
         """The start that prompts share: the README, the tree and the user's own schemas."""
-        tree = tree_section(self.tree, notes=self.shows_notes, nested=self.nests_tree)
-        has_files = self.tree.keys() - {self.project.readme_path}
-        return [self.readme_section(path, names), *([tree] if has_files else []), *self._given_files()]
+        return [self.readme_section(path, names), *self._tree_sections(), *self._given_files()]
 
     def readme_section(self, path: str = "", names: Sequence[str] = ()) -> Section:
         """If it cannot be whole, it keeps the parts about this file and these functions."""
@@ -81,6 +82,11 @@ class Job:
         found = {path: self.project.summary(path).functions for path in self.project.files if is_python(path)}
         signatures = {path: {name: f.signature for name, f in each.items()} for path, each in found.items()}
         return Excerpts(self.requirements, self.tree, signatures)
+
+    @cached_property
+    def describes(self) -> Callable[[str], bool]:
+        """Whether the README says enough of a file to compute its sketch."""
+        return cache(DocumentedSketcher(self.requirements).describes)
 
     @property
     def shows_notes(self) -> bool:
@@ -105,6 +111,13 @@ class Job:
         if fills_blind or not (is_sketched or self.options.is_ordered):
             return []
         return imported_sections(Neighbours(files).outlines(path, self.tree.get(path, ())))
+
+    def _tree_sections(self) -> list[Section]:
+        if self._drawn[0] != self.tree:
+            tree = dict(self.tree)
+            section = tree_section(tree, notes=self.shows_notes, nested=self.nests_tree)
+            self._drawn = tree, [section] if tree.keys() - {self.project.readme_path} else []
+        return self._drawn[1]
 
     def _given_files(self) -> list[Section]:
         readme_path = self.project.readme_path

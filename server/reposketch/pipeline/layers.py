@@ -1,5 +1,6 @@
 """Layers 2 and 3 as steps: what is missing is written, and what is stale is revised."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 
@@ -42,11 +43,14 @@ class Layers:
         self._repairer = repairer
         self._revision = revision
         self._done = 0
+        self._left = Counter[str]()
+        """The units to write in each file, as far as they are known."""
 
     async def run(self) -> None:
         job = self._job
         if steps := {key: step for key, step in self._steps().items() if self._is_wanted(key[1])}:
-            job.emit(TreeReady(format_tree(job.tree), self._units_left() * TOKENS_A_UNIT))
+            self._left = Counter({path: self._units_left(path) for path in job.tree})
+            job.emit(TreeReady(format_tree(job.tree), self._left.total() * TOKENS_A_UNIT))
             unwritten = {path for _, path in steps if not job.project.exists(path) or self._unfilled(path)}
             await run_steps(steps, (await job.asker.abilities()).concurrency)
             await name_unread_parts(job, unwritten)
@@ -133,7 +137,8 @@ class Layers:
         survey.settle(FunctionId(path, name) for name in filled)
         await job.project.save_lock(only=path)
         self._done += len(filled) or 1
-        job.emit(Advanced(self._done, self._done + self._units_left()))
+        self._left[path] = self._units_left(path)
+        job.emit(Advanced(self._done, self._done + self._left.total()))
 
     def _to_fill(self, path: str) -> list[str]:
         names = placeholders(self._job.project.files[path]) if self._unfilled(path) else []
@@ -146,12 +151,13 @@ class Layers:
         found = self._job.project.summary(path).functions.values() if is_python(path) else ()
         return sum(function.is_placeholder for function in found)
 
-    def _units_left(self) -> int:
-        unwritten = [path for path in self._job.tree if not self._job.project.exists(path)]
+    def _units_left(self, path: str) -> int:
+        is_unwritten = not self._job.project.exists(path)
         if self._job.options.until is Layer.SKETCHES:
-            return sum(map(is_python, unwritten))
-        guessed = FUNCTIONS_A_FILE * sum(is_python(path) and "__init__" not in path for path in unwritten)
-        return len(unwritten) + guessed + sum(map(self._unfilled, self._job.tree))
+            return is_unwritten and is_python(path)
+        if is_unwritten:
+            return 1 + FUNCTIONS_A_FILE * (is_python(path) and "__init__" not in path)
+        return self._unfilled(path)
 
 
 def _with_bodies(code: str, names: list[str], text: str) -> str:

@@ -44,7 +44,7 @@ async def write_tests(job: Job, written: set[FunctionId]) -> None:
 
 def _described(job: Job, targets: set[FunctionId]) -> list[FunctionId]:
     """The public functions of which the README says something."""
-    trace = Trace(job.requirements, job.project.files)
+    trace = Trace(job.requirements, job.project.files, job.project.summaries)
     return sorted(t for t in targets if trace.blocks(t) and not t.name.rpartition(".")[2].startswith("_"))
 
 

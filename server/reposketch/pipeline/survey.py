@@ -13,7 +13,7 @@ from reposketch_shared.code.units import WHOLE_FILE, body_unit, signature_unit
 from reposketch_shared.paths import PACKAGING_FILES
 from reposketch_shared.readme.changes import ReadmeChanges, compare
 from reposketch_shared.requirements import Requirements
-from reposketch_shared.trace import Trace, names_in, spoken_name
+from reposketch_shared.trace import names_in, spoken_name, trace_of
 
 OWN_SIGNATURE = ""
 
@@ -49,8 +49,8 @@ class Survey:
         self._project = project
         self._built = project.lock.blocks or self.blocks
         self._known = project.lock.other_blocks | self._built
-        self._traced = {path: text for path, text in self.files.items() if only in ("", path)}
-        self.trace = Trace(requirements, self._traced, project.summaries)
+        self._traced = {path: self.files[path] for path in self.files.keys() & {only}} if only else self.files
+        self.trace = trace_of(requirements, self._traced, project.summaries)
         self._calls = CallGraph(self.files, project.summaries)
 
     @cached_property

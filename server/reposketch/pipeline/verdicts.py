@@ -8,7 +8,7 @@ from reposketch.pipeline.result import FAILED, NOT_RUN, Result, Verdict
 from reposketch.project.project import Project
 from reposketch.verify.report import Outcome, Report, Trial
 from reposketch.verify.snapshot import is_test_code
-from reposketch_shared.code.functions import FunctionId, functions, parses
+from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import body_unit
 from reposketch_shared.states import State
@@ -41,10 +41,8 @@ def _verdicts(project: Project, report: Report, failures: list[Failure]) -> Iter
     blamed = {suspect: failure.text for failure in reversed(failures) for suspect in _most_blamed(failure)}
     states = {function: State.TESTED for run in passed for function in run.executed}
     states |= dict.fromkeys(report.verified, State.VERIFIED) | dict.fromkeys(blamed, State.FAILING)
-    for path, text in project.files.items():
-        if not is_python(path) or not parses(text):
-            continue
-        for name, function in functions(text).items():
+    for path in filter(is_python, project.files):
+        for name, function in project.summary(path).functions.items():
             target = FunctionId(path, name)
             if function.is_placeholder or not is_test_code(path):
                 yield Verdict(

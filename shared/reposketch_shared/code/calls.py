@@ -1,11 +1,14 @@
 """What a file can see of the rest of the project."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
-from reposketch_shared.code.functions import Function, FunctionId, functions, parse, parses
+from reposketch_shared.code.functions import CACHED_FILES, Function, FunctionId, functions, parse, parses
 from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
 from reposketch_shared.code.names import used_by
 from reposketch_shared.code.sketches import outline
+
+_outline = lru_cache(maxsize=CACHED_FILES)(outline)
 
 
 class Neighbours:
@@ -28,7 +31,10 @@ class Neighbours:
 
     def outlines(self, path: str, noted: tuple[Import, ...] = (), *, brief: bool = False) -> dict[str, str]:
         imported = self.imported(path, noted).items()
-        return {other: outline(self._files[other], only=names, brief=brief) for other, names in imported}
+        return {
+            other: _outline(self._files[other], only=None if names is None else frozenset(names), brief=brief)
+            for other, names in imported
+        }
 
     def visible(self, path: str) -> dict[FunctionId, Function]:
         """The functions and methods that the file defines or imports."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reposketch_shared.code.functions import Function, FunctionNode, functions, parse
 from reposketch_shared.code.lines import first_line
-from reposketch_shared.code.names import bound_by, parameter_names, used_by, variables_in
+from reposketch_shared.code.names import bound_by, bound_in, parameter_names, used_by, variables_in
 from reposketch_shared.code.splice import (
     add_attribute,
     add_definitions,
@@ -178,7 +178,7 @@ def _needs_later_code(statement: ast.stmt, source: str, name: str) -> bool:
 
 
 def _offers(source: str, code: str) -> Iterator[Support]:
-    bound = {*bound_by(parse(source))}
+    bound = bound_in(source)
     classes = {node.name: node for node in parse(source).body if isinstance(node, ast.ClassDef)}
     for statement in parse(code).body:
         match statement:

@@ -1,10 +1,13 @@
 """Generated code is formatted with black. Nothing else ever is."""
 
+from functools import lru_cache
+
 import black
 
 LINE_LENGTH = 88
 
 
+@lru_cache(maxsize=64)  # A candidate is spliced several times before it is kept.
 def formatted(source: str, depth: int = 0) -> str:
     """`depth` is the number of indents that the code will stand at."""
     try:

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
+from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
 from reposketch_shared import limits
 from reposketch_shared.code.lines import first_line
-from reposketch_shared.code.modules import BLOCK_FIELDS
+from reposketch_shared.code.modules import inner_statements
 
 PLACEHOLDER = 'raise NotImplementedError("TODO")'
 TOO_DEEP = f"the code is nested more than {limits.PYTHON_DEPTH} levels deep"
@@ -24,8 +25,7 @@ CACHED_CHARACTERS = 3_000_000
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-@dataclass(frozen=True, order=True)
-class FunctionId:
+class FunctionId(NamedTuple):
     path: str
     name: str
 
@@ -159,7 +159,7 @@ def function_at(source: str, line: int) -> Function | None:
 def _definitions(
     scope: ast.AST, prefix: str, parent: ast.ClassDef | None
 ) -> Iterator[tuple[str, FunctionNode, ast.ClassDef | None]]:
-    for node in (child for field in BLOCK_FIELDS for child in getattr(scope, field, ())):
+    for node in inner_statements(scope):
         if isinstance(node, FunctionNode):
             yield prefix + node.name, node, parent
         elif isinstance(node, ast.ClassDef):

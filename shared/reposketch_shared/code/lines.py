@@ -1,12 +1,12 @@
 """Python code as lines: their ends, their margins, and what in them is a comment or part of a string."""
 
 import ast
+import io
 import re
 from collections.abc import Sequence
 
 INDENT = "    "
 LINE_END = re.compile(r"\r\n|\r|\n")
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 # `tokenize` is twenty times slower, and code that parses needs no more than this.
 COMMENT_OR_STRING = re.compile(
     r"#[^\n]*"
@@ -23,7 +23,7 @@ def lines_of(text: str) -> list[str]:
 
 def whole_lines(text: str) -> list[str]:
     """Each with its end."""
-    return LINE.findall(text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def line_end_of(text: str) -> str:

@@ -4,6 +4,7 @@ import ast
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 """The fields in which a syntax tree holds statements."""
@@ -29,16 +30,21 @@ def module_name(path: str) -> str:
 
 
 def module_paths(paths: Iterable[str]) -> dict[str, str]:
-    """The path of each module, by name."""
+    """The path of each module, by name. It is shared between callers, so never change it."""
+    return _module_paths(tuple(paths))
+
+
+@lru_cache(maxsize=8)
+def _module_paths(paths: tuple[str, ...]) -> dict[str, str]:
     return {module_name(path): path for path in paths if is_python(path)}
 
 
 def imports_in(tree: ast.AST, path: str) -> Iterator[Import]:
     """Every import under `tree`, which is part of the file at `path`."""
     for node in _statements_in(tree):
-        if isinstance(node, ast.Import):
+        if type(node) is ast.Import:
             yield from (Import(alias.name) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        elif type(node) is ast.ImportFrom:
             package = path.removeprefix("src/").split("/")[: -node.level] if node.level else []
             module = ".".join(filter(None, [*package, node.module]))
             yield from (Import(module, alias.name) for alias in node.names if module)
@@ -49,14 +55,25 @@ def _statements_in(tree: ast.AST) -> Iterator[ast.AST]:
     pending = deque([tree])
     while pending:
         yield (node := pending.popleft())
-        for field in BLOCK_FIELDS if not isinstance(node, ast.expr | ast.Expression) else ():
-            pending.extend(getattr(node, field, ()))
+        for field in _block_fields(type(node)):
+            pending.extend(getattr(node, field))
+
+
+@cache
+def _block_fields(kind: type[ast.AST]) -> list[str]:
+    is_expression = issubclass(kind, ast.expr | ast.Expression)
+    return [field for field in BLOCK_FIELDS if field in kind._fields and not is_expression]
 
 
 def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
     """Every row of statements under `tree`."""
-    blocks = (getattr(node, field, None) for node in _statements_in(tree) for field in BLOCK_FIELDS)
+    blocks = (getattr(node, field) for node in _statements_in(tree) for field in _block_fields(type(node)))
     return (block for block in blocks if block and isinstance(block[0], ast.stmt))
+
+
+def inner_statements(node: ast.AST) -> list[ast.AST]:
+    """Those directly inside it. A handler and a case count as statements."""
+    return [child for field in _block_fields(type(node)) for child in getattr(node, field)]
 
 
 def imported_path(imported: Import, modules: dict[str, str]) -> str | None:

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
-from reposketch_shared.code.functions import FunctionNode
+from reposketch_shared.code.functions import FunctionNode, parse
 from reposketch_shared.code.shapes import shape
 
 
@@ -16,9 +17,16 @@ def bound_by(statement: ast.AST) -> Iterator[str]:
             yield alias or name.partition(".")[0]
         case ast.Name(name, ast.Store()):
             yield name
+        case ast.Constant() | ast.Name():
+            pass
         case _:
             for child in ast.iter_child_nodes(statement):
                 yield from bound_by(child)
+
+
+@lru_cache(maxsize=16)
+def bound_in(source: str) -> frozenset[str]:
+    return frozenset(bound_by(parse(source)))
 
 
 def used_by(node: ast.AST) -> set[str]:

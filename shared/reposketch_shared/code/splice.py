@@ -37,7 +37,9 @@ def replace_bodies(source: str, donors: Mapping[str, str], *, reformat: bool = T
     if not donors:
         return source
     file, targets = _with_blocks(source, donors)
-    texts = {name: formatted(donors[name], name.count(".")) if reformat else donors[name] for name in targets}
+    texts = {name: donors[name] for name in targets}
+    if reformat:
+        texts = {name: formatted(_without_header(text), name.count(".")) for name, text in texts.items()}
     return file.edited(_with_body(file, targets[name], text) for name, text in texts.items())
 
 
@@ -146,6 +148,8 @@ def replace_statement(source: str, statement: ast.stmt, text: str) -> str:
 
 def replace_nodes(source: str, replacements: Collection[tuple[ast.expr | ast.stmt, str]]) -> str:
     """The nodes are from `parse(source)`, and do not overlap."""
+    if not replacements:
+        return source
     text = source.encode()
     starts = [0]
     for line in text.splitlines(keepends=True):
@@ -179,6 +183,14 @@ def _with_classes(source: str, name: str) -> tuple[Layout, list[ast.ClassDef]]:
 def _only_function(code: str) -> tuple[Layout, FunctionNode]:
     file, found = _with_blocks(code, functions(code))
     return file, next(iter(found.values())).node
+
+
+def _without_header(function: str) -> str:
+    """Formatting is most of a splice's time, and only the body is kept."""
+    file, node = _only_function(function)
+    header = f"{'async ' * isinstance(node, ast.AsyncFunctionDef)}def f():\n"
+    docstring = f'{file.margin(node.body[0])}"""."""\n' * has_docstring(node)
+    return header + docstring + LINE_END.sub("\n", file.text(file.body_start(node), len(file.lines)))
 
 
 def _formatted_at(function: str, depth: int) -> str:

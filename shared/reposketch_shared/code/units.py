@@ -58,6 +58,7 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
+@lru_cache(maxsize=8)
 def unit_hashes(path: str, text: str) -> Mapping[str, str]:
     return {key: piece.hash for key, piece in pieces(path, text).items()}
 

@@ -49,7 +49,8 @@ class Facts:
         return any(symbol.sentences for symbol in described) and all(s.module for s in described)
 
     def symbols_in(self, path: str) -> list[Symbol]:
-        return [symbol for symbol in self.symbols if symbol.module == module_name(path)]
+        module = module_name(path)
+        return [symbol for symbol in self.symbols if symbol.module == module]
 
     def command_at(self, path: str) -> Command | None:
         return next((command for command in self.commands if command.path == path), None)

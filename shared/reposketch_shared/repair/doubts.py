@@ -57,7 +57,8 @@ def doubts(function: Function, others: Collection[Function]) -> list[Doubt]:
     if function.is_stub or not wording.prose:
         return []
     body = ast.Module(function.statements, [])
-    callees = [other for other in others if other.node.name in used_by(body) and other.name != function.name]
+    used = used_by(body)
+    callees = [other for other in others if other.node.name in used and other.name != function.name]
     whole = ast.Module([*function.statements, *(part for other in callees for part in other.statements)], [])
     return [
         *_about_shape(function, body, wording),

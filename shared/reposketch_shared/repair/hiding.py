@@ -4,8 +4,8 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from reposketch_shared.code.functions import Function, functions, parse
-from reposketch_shared.code.names import bound_by, parameter_names
+from reposketch_shared.code.functions import Function, functions
+from reposketch_shared.code.names import bound_by, bound_in, parameter_names
 from reposketch_shared.code.splice import replace_nodes
 
 
@@ -18,22 +18,21 @@ def without_hiding_names(source: str, name: str) -> str:
         f.node.name for f in known.values() if f.parent is function.parent and not f.node.decorator_list
     }
     hiding = [
-        *_attributes(function, siblings),
-        *_variables(function, called, {*bound_by(parse(source)), *dir(builtins)}),
+        *_attributes(function, called, siblings),
+        *_variables(function, called, {*bound_in(source), *dir(builtins)}),
     ]
     return replace_nodes(source, [(node, text) for node, text in hiding if node not in called])
 
 
-def _attributes(method: Function, siblings: set[str]) -> Iterator[tuple[ast.expr, str]]:
-    attributes = [node for node in ast.walk(method.parent or ast.Pass()) if isinstance(node, ast.Attribute)]
-    stored = {node.attr.removeprefix("_") for node in attributes if isinstance(node.ctx, ast.Store)}
-    for node in ast.walk(method.node):
-        if (
-            isinstance(node, ast.Attribute)
-            and ast.unparse(node.value) == "self"
-            and node.attr in siblings & stored
-        ):
-            yield node, f"self._{node.attr}"
+def _attributes(
+    method: Function, called: list[ast.expr], siblings: set[str]
+) -> Iterator[tuple[ast.expr, str]]:
+    own = (node for node in ast.walk(method.node) if isinstance(node, ast.Attribute) and node not in called)
+    uses = [node for node in own if node.attr in siblings and ast.unparse(node.value) == "self"]
+    if uses and method.parent:
+        attributes = [node for node in ast.walk(method.parent) if isinstance(node, ast.Attribute)]
+        stored = {node.attr.removeprefix("_") for node in attributes if isinstance(node.ctx, ast.Store)}
+        yield from ((node, f"self._{node.attr}") for node in uses if node.attr in stored)
 
 
 def _variables(function: Function, called: list[ast.expr], known: set[str]) -> Iterator[tuple[ast.expr, str]]:

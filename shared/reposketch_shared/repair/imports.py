@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from reposketch_shared.code.functions import CACHED_FILES, functions, parse, parses
 from reposketch_shared.code.modules import imported_path, imports_in, module_name, module_paths
-from reposketch_shared.code.names import bound_by, variables_in
+from reposketch_shared.code.names import bound_by, bound_in, variables_in
 from reposketch_shared.code.splice import add_imports, replace_bodies, replace_statement
 
 STANDARD_NAMES = {
@@ -132,6 +132,7 @@ def _starred(files: Mapping[str, str], path: str) -> set[str]:
     return {name for source in sources for name in bound_by(parse(source)) if not name.startswith("_")}
 
 
+@lru_cache(maxsize=16)
 def _undefined(source: str) -> set[str]:
     try:
         top = symtable.symtable(source, "file", "exec")
@@ -144,14 +145,14 @@ def _undefined(source: str) -> set[str]:
         read |= {
             s.get_name() for s in table.get_symbols() if s.is_referenced() and (s.is_global() or table is top)
         }
-    return read - {*bound_by(parse(source))} - {*dir(builtins)}
+    return read - bound_in(source) - {*dir(builtins)}
 
 
 def import_of(name: str, files: Mapping[str, str], path: str) -> str | None:
     """The likeliest statement that gives the file at `path` this name."""
     modules = module_paths(other for other in files if other != path and not other.startswith("tests/"))
     for module, other in modules.items():
-        if parses(files[other]) and not other.endswith("__main__.py") and name in _defined(files[other]):
+        if not other.endswith("__main__.py") and name in _defined(files[other]):
             return f"from {module} import {name}"
     for module in modules:
         package, _, last = module.rpartition(".")
@@ -172,7 +173,7 @@ def _defined(source: str) -> set[str]:
     kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
     return {
         name
-        for statement in parse(source).body
+        for statement in (parse(source).body if parses(source) else ())
         if isinstance(statement, kinds)
         for name in bound_by(statement)
     }

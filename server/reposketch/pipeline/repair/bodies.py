@@ -5,6 +5,7 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from reposketch.pipeline.job import Files, Job
@@ -100,11 +101,9 @@ class BodySearch:
 
     def patch(self, target: FunctionId, code: str) -> Patch:
         def change(source: str) -> str:
-            filled = fill_from(source, code, [target.name])
-            if filled == source:
+            if (filled := _filled(source, code, target.name)) is None:
                 return source
-            files = {**self._job.project.files, target.path: without_hiding_names(filled, target.name)}
-            return with_missing_imports(files, target.path)
+            return with_missing_imports({**self._job.project.files, target.path: filled}, target.path)
 
         return {target.path: change}
 
@@ -172,6 +171,12 @@ class BodySearch:
                 if _passed(report) > to_beat and await self._keeper.offer(self.patch(target, code), how):
                     return True
         return False
+
+
+@lru_cache(maxsize=16)  # A candidate is doubted, tried and written, each time from its patch.
+def _filled(source: str, code: str, name: str) -> str | None:
+    filled = fill_from(source, code, [name])
+    return None if filled == source else without_hiding_names(filled, name)
 
 
 def evidence(job: Job, failures: Sequence[Failure]) -> list[Section]:

@@ -1,7 +1,7 @@
 """Weighs a candidate against the project as it stands, and keeps it only if it is better."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -25,9 +25,8 @@ Patch = Mapping[str, Callable[[str], str]]
 
 
 class Cost(NamedTuple):
-    """Compared in order."""
+    """Of versions with as many placeholders. Compared in order."""
 
-    unfilled: int
     fatal: int
     examples: int
     """And the user's own tests, and pages, that do not pass."""
@@ -81,26 +80,22 @@ class Keeper:
         function = functions(source).get(target.name) if parses(source) else None
         return bool(function and recites(function, self._job.requirements.example_inputs))
 
-    async def cost(self, files: Files) -> Cost:
+    async def _cost(self, files: Files, doubted: Collection[FunctionId]) -> Cost:
         report = await self._job.inspector.report(files)
-        sources = [
-            text for path, text in files.items() if is_python(path) and "TODO" in text and parses(text)
-        ]
         unpassed = [run for run in report.runs if run.outcome is not Outcome.PASSED]
         failed = [run for run in unpassed if run.outcome is Outcome.FAILED]
         model_tests = sum(MODEL_TESTS in run.name for run in unpassed)
         broken_imports = sum(run.trial is Trial.IMPORT for run in failed)
         return Cost(
-            unfilled=sum(len(placeholders(source)) for source in sources),
             fatal=broken_imports
-            + sum(self._recites(files, target) for target in self.doubted)
+            + sum(self._recites(files, target) for target in doubted)
             + sum(f.problem in FATAL for f in report.findings)
             + len(self._unwanted(report)),
             examples=len(unpassed) - model_tests,
             findings=len(report.findings),
             model_tests=model_tests,
             crashes=sum(bool(run.error) for run in failed),
-            doubts=sum(self.doubt(files, target) for target in self.doubted),
+            doubts=sum(self.doubt(files, target) for target in doubted),
             distance=distance(report),
         )
 
@@ -123,8 +118,17 @@ class Keeper:
         current = dict(self._job.project.files)
         if not (candidate := self.applied(patch, current)):
             return False
-        new, old = await self.cost(candidate), await self.cost(current)
+        if filled := _unfilled(current, patch) - _unfilled(candidate, patch):
+            return filled > 0 and await self.keep(patch, how)
+        doubted = self._doubted_near(patch, current, candidate)
+        new, old = await self._cost(candidate, doubted), await self._cost(current, doubted)
         return (new < old or (if_equal and new == old)) and await self.keep(patch, how)
+
+    def _doubted_near(self, changed: Collection[str], *versions: Files) -> list[FunctionId]:
+        """The doubts of any other function are the same in both versions."""
+        paths = {target.path for target in self.doubted}
+        near = {p for files in versions for p in paths if Neighbours(files).imported(p).keys() & changed}
+        return [target for target in self.doubted if target.path in near or target.path in changed]
 
     async def keep(self, patch: Patch, how: str = "") -> bool:
         written = [path for path, change in patch.items() if await self._write(path, change)]
@@ -138,6 +142,8 @@ class Keeper:
         return await project.edit(path, lambda text: change(text or "") if (text is None) == is_new else text)
 
     def _unwanted(self, report: Report) -> list[str]:
+        if not report.needs:
+            return []
         words = re.findall(
             r"[\w.-]*\w", " ".join(block.text for block in self._job.requirements.readme.blocks)
         )
@@ -149,6 +155,11 @@ class Keeper:
         return sorted(
             {*undeclared, *(n for n in report.needs if canonical(n) in self._job.inspector.unavailable)}
         )
+
+
+def _unfilled(files: Files, paths: Iterable[str]) -> int:
+    sources = (files.get(path, "") for path in paths if is_python(path))
+    return sum(len(placeholders(source)) for source in sources if parses(source))
 
 
 def distance(report: Report) -> float:
