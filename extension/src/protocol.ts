@@ -40,6 +40,8 @@ export interface Notifications {
 export interface Settings {
   model: string;
   endpoint: string;
+  engine: "" | "embedded" | "transformers" | "vllm";
+  engineArgs: string;
   contextTokens: number | null;
   steer: boolean | null;
   runChecks: boolean;

@@ -8,6 +8,8 @@ export function settings(): Settings {
   return {
     model: section().get("model", "").trim(),
     endpoint: section().get("endpoint", "").trim(),
+    engine: section().get<Settings["engine"]>("engine", ""),
+    engineArgs: section().get("engineArgs", "").trim(),
     contextTokens: section().get("contextTokens", null),
     steer: section().get("steer", null),
     runChecks: section().get("runChecks", true),

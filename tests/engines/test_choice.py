@@ -2,6 +2,7 @@ import pytest
 
 from reposketch.engines import choice
 from reposketch.engines.launch import ModelChoice, remember, remembered
+from reposketch_shared.engine_names import EngineName
 from reposketch_shared.errors import BadInput
 
 
@@ -52,3 +53,19 @@ def test_an_endpoint_is_a_plain_url(endpoint):
     with pytest.raises(BadInput, match="plain URL") as raised:
         ModelChoice(endpoint=endpoint)
     assert "private" not in str(raised.value)
+
+
+def test_an_engine_is_remembered_and_its_arguments_go_to_no_other():
+    chosen = ModelChoice("coder", engine=EngineName.VLLM, engine_args="--tensor-parallel-size 2")
+    remember(chosen)
+    assert choice.with_remembered(ModelChoice()) == chosen
+    other = ModelChoice(engine=EngineName.TRANSFORMERS)
+    assert choice.with_remembered(other) == ModelChoice("coder", engine=EngineName.TRANSFORMERS)
+
+    remember(ModelChoice("coder", "http://localhost:11434/v1"))
+    assert choice.with_remembered(other) == other
+
+
+def test_an_endpoint_takes_no_engine():
+    with pytest.raises(BadInput, match="already running"):
+        ModelChoice(endpoint="http://localhost:8000/v1", engine=EngineName.VLLM)

@@ -37,6 +37,12 @@ async def test_a_missing_model_has_its_remedy(folder):
         assert (outcome.remedy, "--" in outcome.message) == ("choose model", False)
 
 
+async def test_the_engine_setting_reaches_the_worker(folder):
+    missing = {"REPOSKETCH_VLLM_PYTHON": "no-such-python"}
+    async with editor_for(folder, model="smollm2-135m", engine="vllm", environment=missing) as editor:
+        assert "REPOSKETCH_VLLM_PYTHON names no program" in (await editor.run("tree")).message
+
+
 async def test_cancel_hangs_up_and_the_next_work_goes_on(sketched):
     with ScriptedServer(in_turn(STALL, python(PRICES))) as server:
         async with editor_for(sketched, endpoint=server.url) as editor:

@@ -50,10 +50,13 @@ def adopt(
     ] = False,
     model: o.Model = None,
     endpoint: o.Endpoint = None,
+    engine: o.Engine = None,
+    engine_args: o.EngineArgs = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Take on an existing repository, without changing a byte of it."""
     from reposketch.cli import upkeep
     from reposketch.cli.run import run_command
 
-    run_command(folder, as_json, lambda run: upkeep.adopt(run, draft_readme, model, endpoint))
+    choice = o.ModelOptions(model, endpoint, engine=engine, engine_args=engine_args)
+    run_command(folder, as_json, lambda run: upkeep.adopt(run, draft_readme, choice))

@@ -18,6 +18,7 @@ OWN_COMMANDS = {
     "apply": "reposketch.cli.keeping",
     "undo": "reposketch.cli.keeping",
     "adopt": "reposketch.cli.keeping",
+    "doctor": "reposketch.cli.doctor",
     "serve": "reposketch.cli.serving",
 }
 ADDED_COMMANDS = "reposketch.commands"

@@ -70,7 +70,7 @@ async def undo(run: Run) -> Output:
     return Output("\n".join(lines), asdict(undone))
 
 
-async def adopt(run: Run, draft_readme: bool, model: str | None, endpoint: str | None) -> Output:
+async def adopt(run: Run, draft_readme: bool, choice: ModelOptions) -> Output:
     from reposketch.cli.progress import showing_progress
     from reposketch.cli.session import opener
     from reposketch.pipeline import adopt as pipeline
@@ -83,7 +83,7 @@ async def adopt(run: Run, draft_readme: bool, model: str | None, endpoint: str |
     if not (draft_readme or run.agrees("There is no README. Draft one from the code, with a model?")):
         return Output(f"{output.text}\nThere is no README: write one, or add --draft-readme.", output.fields)
     with showing_progress() as emit:
-        asker = Asker(opener(ModelOptions(model, endpoint), emit), Options(), emit)
+        asker = Asker(opener(choice, emit), Options(), emit)
         run.usage = lambda: asker.usage
         proposal = await pipeline.draft_readme(run.project, asker)
     return await proposed(run, proposal, output)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from reposketch.engines import window
-from reposketch.engines.connection import Broken, Connection, Json, Refused, Unreachable
-from reposketch.engines.dialects import Dialect, estimate_tokens
+from reposketch.engines.connection import Broken, Json, Refused, Unreachable
+from reposketch.engines.dialects import ChatDialect, estimate_tokens
 from reposketch.engines.failures import WINDOW_SETTINGS, explain, window_too_small
 from reposketch.engines.model import Abilities, Listener, PromptTooLong, Reply, Usage
 from reposketch.engines.quirks import Quirks, refuses_grammar
@@ -33,8 +33,7 @@ class Exchange:
 class HttpModel:
     name: str
     abilities: Abilities
-    connection: Connection
-    dialect: Dialect
+    dialect: ChatDialect
     server: str
     """What messages call the server."""
     patience: float
@@ -108,7 +107,7 @@ class HttpModel:
 
     async def _once(self, path: str, body: Json, request: Request, exchange: Exchange) -> Transcript:
         transcript = Transcript()
-        chunks = self.connection.stream(path, {"model": self.name, **body})
+        chunks = self.dialect.stream(path, body)
         try:
             await gather(chunks, transcript, exchange.relay, self.patience)
         except Broken:

@@ -3,7 +3,8 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -95,7 +96,21 @@ class Connection:
                     async for chunk in chunks:
                         yield _as_object(chunk)
                 except openai.APIError as error:
+                    # vLLM checks a grammar only after its answer has begun.
+                    if isinstance(error.body, dict) and error.body.get("code") == HTTPStatus.BAD_REQUEST:
+                        raise Refused(HTTPStatus.BAD_REQUEST, self._quote(error)) from None
                     raise Broken(self._quote(error)) from None
+
+    async def stream_lines(self, url: str, body: Json) -> AsyncGenerator[Json]:
+        """As `stream`, for a server that writes one JSON object a line."""
+        with self._plain_errors():
+            answer = await self._client.post(url, cast_to=httpx2.Response, body=body, stream=True)
+            async with aclosing(answer):
+                async for line in answer.aiter_lines():
+                    chunk = _as_object(json.loads(line))
+                    if "error" in chunk:
+                        raise Broken(self._quote(Broken(chunk["error"])))
+                    yield chunk
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:

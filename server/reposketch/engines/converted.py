@@ -19,10 +19,7 @@ FORMAT_VERSION = 1
 
 async def converted(folder: Path, name: str, announce: Callable[[str], None]) -> Path:
     """The GGUF file for a checkpoint, made on first use."""
-    if (folder / ADAPTER_CONFIG).exists():
-        raise _cannot_convert(
-            name, "it is an adapter", "merge it with `reposketch export`, or use --engine transformers"
-        )
+    refuse_an_adapter(folder, name)
     target = user_cache_path("reposketch") / "models" / f"{Path(name).name}-{_fingerprint(folder)}-Q8_0.gguf"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -45,6 +42,12 @@ def check_convertible(config_file: Path, name: str, next_step: str = USE_GGUF) -
         check_supported(read_json(config_file))
     except (Unconvertible, ValueError) as error:
         raise _cannot_convert(name, error, next_step) from error
+
+
+def refuse_an_adapter(folder: Path, name: str) -> None:
+    if (folder / ADAPTER_CONFIG).exists():
+        next_step = "merge it with `reposketch export`, or use --engine transformers"
+        raise _cannot_convert(name, "it is an adapter", next_step)
 
 
 def _cannot_convert(name: str, reason: object, next_step: str) -> ModelUnusable:

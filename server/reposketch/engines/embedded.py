@@ -2,22 +2,19 @@
 
 import asyncio
 import json
-import os
 import re
 import secrets
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from reposketch.engines.children import LocalServer, child_process, last_line, open_local
 from reposketch.engines.choice import ModelChoice
 from reposketch.engines.client import HttpModel
-from reposketch.engines.connection import Connection
-from reposketch.engines.endpoint import connect
-from reposketch.engines.failures import EMBEDDED_ENGINE, KEY_VARIABLE
-from reposketch.engines.hardware import THREAD_SETTINGS, this_machine
+from reposketch.engines.failures import EMBEDDED_ENGINE
+from reposketch.engines.hardware import this_machine
 from reposketch.engines.window import DEFAULT_CONTEXT_TOKENS
 from reposketch_shared.errors import ModelUnusable
 
@@ -25,24 +22,19 @@ from reposketch_shared.errors import ModelUnusable
 PROMPT_CACHE_SHARE = 1 / 8
 
 
-@dataclass(frozen=True)
-class Engine:
-    url: str
-    key: str
-
-
 @asynccontextmanager
 async def open_embedded(
     file: Path, name: str, choice: ModelChoice, announce: Callable[[str], None]
 ) -> AsyncIterator[HttpModel]:
-    async with run_engine(file, choice) as engine, aclosing(Connection(engine.url, engine.key)) as connection:
-        # The engine is asked for its window, which may be smaller than the one it was given.
-        settled = replace(choice, model=name, context_tokens=None)
-        yield await connect(connection, EMBEDDED_ENGINE, settled, announce)
+    async with (
+        run_engine(file, choice) as server,
+        open_local(server, EMBEDDED_ENGINE, name, choice, announce) as model,
+    ):
+        yield model
 
 
 @asynccontextmanager
-async def run_engine(file: Path, choice: ModelChoice, port: int = 0) -> AsyncIterator[Engine]:
+async def run_engine(file: Path, choice: ModelChoice, port: int = 0) -> AsyncIterator[LocalServer]:
     hardware = this_machine()
     key = secrets.token_urlsafe()
     settings = {
@@ -55,25 +47,14 @@ async def run_engine(file: Path, choice: ModelChoice, port: int = 0) -> AsyncIte
         "threads": hardware.cores,
     }
     with TemporaryFile() as log:
-        # -P keeps the project folder, with its generated code, off the child's import path.
-        child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "reposketch.engines.llama_child"),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=log,
-            env=THREAD_SETTINGS | {name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
-        )
-        try:
+        async with child_process(
+            [sys.executable, "-P", "-m", "reposketch.engines.llama_child"], log
+        ) as child:
             address = await _start(child, settings)
             if address is None:
                 log.seek(0)
                 raise _cannot_load(file, log.read().decode(errors="replace"))
-            yield Engine(f"{address}/v1", key)
-        finally:
-            with suppress(ProcessLookupError):
-                child.kill()
-            await child.communicate()
+            yield LocalServer(f"{address}/v1", key)
 
 
 async def _start(child: asyncio.subprocess.Process, settings: dict[str, object]) -> str | None:
@@ -87,7 +68,7 @@ async def _start(child: asyncio.subprocess.Process, settings: dict[str, object])
 
 def _cannot_load(file: Path, log: str) -> ModelUnusable:
     stated = re.search(r"error loading model: (.+)", log)
-    reason = stated[1] if stated else (log.strip().splitlines() or ["it ended without a message"])[-1]
+    reason = stated[1] if stated else last_line(log)
     return ModelUnusable(
         f"The embedded engine cannot load {file.name} ({reason.strip()}): "
         "check that the file is whole and fits in memory, or pass another model to --model."

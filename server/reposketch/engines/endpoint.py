@@ -1,4 +1,4 @@
-"""Finds out what a server is and what it can do."""
+"""Connects to a server, and settles which of its models to ask, and how."""
 
 import math
 import os
@@ -10,19 +10,14 @@ from http import HTTPStatus
 from reposketch.engines.choice import ModelChoice
 from reposketch.engines.client import SERVER_ERRORS, HttpModel
 from reposketch.engines.connection import Broken, Connection, Json, Refused, Unreachable
-from reposketch.engines.dialects import ChatDialect, LlamaCppDialect
 from reposketch.engines.failures import KEY_VARIABLE, TIMEOUT_VARIABLE, explain
 from reposketch.engines.model import Abilities
+from reposketch.engines.servers import recognise
 from reposketch.engines.streaming import Relay, Transcript, gather
 from reposketch_shared.conversation import Message, Request, Task
 from reposketch_shared.errors import BadInput, ModelUnusable
 
 DEFAULT_PATIENCE_SECONDS = 300
-WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
-ASSUMED_WINDOW = 32_768
-ASSUMED_CONCURRENCY = 4
-# Ollama lists its models as owned by "library". It states no window, and cuts what does not fit.
-OLLAMA = Abilities(context_tokens=4096)
 MODELS_NAMED = 8
 
 # Only a model that sees the prefix counts on, and only the grammar makes it say "qz".
@@ -53,20 +48,13 @@ async def connect(
     try:
         listed = await _listed_models(connection)
         name = choice.model or _only_model(listed, server)
-        entry = listed.get(name) or (next(iter(listed.values())) if len(listed) == 1 else {})
-        is_llama_cpp = entry.get("owned_by") == "llamacpp"
-        stated = await _llama_cpp_abilities(connection) if is_llama_cpp else _listed_abilities(entry)
+        dialect, stated = await recognise(connection, name, listed, choice.context_tokens)
     except SERVER_ERRORS as error:
         raise explain(error, server, choice.model or "") from None
 
-    abilities = Abilities(
-        context_tokens=choice.context_tokens or stated.context_tokens,
-        steered=bool(choice.steer),
-        concurrency=choice.concurrency or stated.concurrency,
-    )
-    dialect = LlamaCppDialect(connection, name) if is_llama_cpp else ChatDialect()
-    model = HttpModel(name, abilities, connection, dialect, server, _patience(), announce)
-    if choice.steer and not is_llama_cpp and not await _can_be_steered(model):
+    abilities = Abilities(stated.context_tokens, bool(choice.steer), choice.concurrency or stated.concurrency)
+    model = HttpModel(name, abilities, dialect, server, _patience(), announce)
+    if choice.steer and not await _can_be_steered(model):
         announce(f"{server} does not follow a grammar and a reply prefix, so it is asked in plain chat.")
         model.abilities = replace(abilities, steered=False)
     return model
@@ -96,30 +84,13 @@ def _only_model(listed: dict[str, Json], server: str) -> str:
     raise ModelUnusable(f"{server} has {len(listed)} models: pass --model with one of them, such as {names}.")
 
 
-def _listed_abilities(entry: Json) -> Abilities:
-    if entry.get("owned_by") == "library":
-        return OLLAMA
-    windows = [entry[name] for name in WINDOW_FIELDS if isinstance(entry.get(name), int) and entry[name] > 0]
-    return Abilities(min(windows, default=ASSUMED_WINDOW), concurrency=ASSUMED_CONCURRENCY)
-
-
-async def _llama_cpp_abilities(connection: Connection) -> Abilities:
-    properties = await connection.ask(f"{connection.root}/props")
-    window = (properties.get("default_generation_settings") or {}).get("n_ctx")
-    # Its slots do not share a prefix, so a second one reads the whole README again.
-    return Abilities(window or ASSUMED_WINDOW, concurrency=1)
-
-
 async def _can_be_steered(model: HttpModel) -> bool:
-    path, body = await model.dialect.phrase(STEERING_TRIAL)
+    if model.dialect.can_steer is not None:
+        return model.dialect.can_steer
     transcript = Transcript()
     try:
-        await gather(
-            model.connection.stream(path, {"model": model.name, **body}),
-            transcript,
-            Relay(None),
-            model.patience,
-        )
+        chunks = model.dialect.stream(*await model.dialect.phrase(STEERING_TRIAL))
+        await gather(chunks, transcript, Relay(None), model.patience)
     except (Refused, Broken):
         return False
     except (Unreachable, TimeoutError) as error:

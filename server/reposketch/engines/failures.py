@@ -6,6 +6,7 @@ from reposketch.engines.connection import Refused, Unreachable
 from reposketch_shared.errors import ModelUnusable
 
 EMBEDDED_ENGINE = "The embedded engine"
+VLLM_ENGINE = "vLLM"
 KEY_VARIABLE = "REPOSKETCH_API_KEY"
 TIMEOUT_VARIABLE = "REPOSKETCH_TIMEOUT"
 WINDOW_SETTINGS = "OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama-server, --max-model-len for vLLM"
@@ -15,7 +16,7 @@ def explain(error: Exception, server: str, model: str) -> ModelUnusable:
     match error:
         case Refused():
             return ModelUnusable(f"{server} {_refusal(error, model)}.")
-        case Unreachable() if server == EMBEDDED_ENGINE:
+        case Unreachable() if server in (EMBEDDED_ENGINE, VLLM_ENGINE):
             return ModelUnusable(
                 f"{server} has stopped, perhaps for lack of memory: build again, or choose a smaller model."
             )

@@ -12,6 +12,7 @@ from reposketch.engines.finding import find, with_its_base
 from reposketch.engines.installed import require
 from reposketch.engines.model import Model
 from reposketch.engines.pytorch.engine import open_transformers
+from reposketch.engines.vllm_engine import open_vllm
 from reposketch_shared.engine_names import EngineName
 
 __all__ = ["ModelChoice", "open_model", "remember", "remembered"]
@@ -44,7 +45,8 @@ async def _local(choice: ModelChoice, announce: Callable[[str], None]) -> Abstra
     if entry.as_it_is:
         checkpoint = await with_its_base(entry.repository, path, engine, announce)
         is_small = checkpoint.weight_bytes() < STEER_BELOW_CHECKPOINT_BYTES
-        return open_transformers(checkpoint, settled(is_small), announce)
+        open_checkpoint = open_vllm if engine is EngineName.VLLM else open_transformers
+        return open_checkpoint(checkpoint, settled(is_small), announce)
     file = await converted(path, entry.repository, announce) if path.is_dir() else path
     is_small = file.stat().st_size < STEER_BELOW_GGUF_BYTES
     return open_embedded(file, entry.repository, settled(is_small), announce)

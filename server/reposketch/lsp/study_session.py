@@ -69,7 +69,9 @@ class Session:
             raise RepoSketchError("Generation is switched off in this condition of the study.")
         if condition.model or condition.endpoint:
             named = {"model": condition.model or "", "endpoint": condition.endpoint or ""}
-            settings = settings.model_copy(update={**named, "context_tokens": None, "steer": None})
+            settings = settings.model_copy(
+                update={**named, "engine": "", "context_tokens": None, "steer": None}
+            )
         profile = str(condition.profile or profile_for(settings))
         asked = Do(work, settings, profile, condition.sampling or asked.sampling)
         self.follower.settle()

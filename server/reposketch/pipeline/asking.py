@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass
 
+from reposketch.engines.loops import complete_or_stop_a_loop
 from reposketch.engines.metering import MeteredModel
 from reposketch.engines.model import Abilities, Model, PromptTooLong, Reply, Usage
-from reposketch.pipeline.options import Options
+from reposketch.pipeline.options import Options, Profile
 from reposketch_shared.conversation import Message, Request, Sampling, Task
 from reposketch_shared.errors import ModelUnusable
 from reposketch_shared.events import Asking, Emit, TextArrived
@@ -89,7 +90,10 @@ class Asker:
 
         while True:
             try:
-                return await model.complete(await self._fitted(question, model), listen)
+                request = await self._fitted(question, model)
+                if self._options.profile is not Profile.DEFAULT:  # A baseline runs as it was published.
+                    return await model.complete(request, listen)
+                return await complete_or_stop_a_loop(model, request, listen)
             except PromptTooLong:
                 written.clear()
 

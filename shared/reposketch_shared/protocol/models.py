@@ -13,6 +13,8 @@ EDITOR_PREFIX = "editor:"
 class Settings(Message):
     model: str = ""
     endpoint: str = ""
+    engine: Literal["", "embedded", "transformers", "vllm"] = ""
+    engine_args: str = ""
     context_tokens: int | None = Field(default=None, ge=1)
     steer: bool | None = None
     run_checks: bool = True

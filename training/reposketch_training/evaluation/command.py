@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from reposketch.cli.options import Engine, EngineArgs
 from reposketch.cli.reporting import reporting
 from reposketch.pipeline.options import Profile
 from reposketch_training.curation.experiment.command import curation
@@ -50,6 +51,8 @@ def tasks(
     only: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Tasks by name; repeatable.")] = None,
     model: Annotated[str | None, typer.Option(help="As for build; {task} is the task's folder.")] = None,
     endpoint: Annotated[str | None, typer.Option(metavar="URL", help="As for build.")] = None,
+    engine: Engine = None,
+    engine_args: EngineArgs = None,
     allow_unconfined: Annotated[
         bool, typer.Option("--allow-unconfined", help="Run the hidden tests even where there is no sandbox.")
     ] = False,
@@ -57,7 +60,9 @@ def tasks(
 ) -> None:
     """Build each task from its README alone and run its hidden tests. A second run resumes."""
     profiles = list(dict.fromkeys(map(str, profile or [Profile.DEFAULT])))
-    options = BuildOptions(model, endpoint, tuple(build_arguments or ()))
+    named = {"--engine": engine, "--engine-args": engine_args}
+    passed_on = [f"{option}={value}" for option, value in named.items() if value]
+    options = BuildOptions(model, endpoint, (*passed_on, *(build_arguments or ())))
     with reporting(as_json, TO_RESUME):
         chosen, sandbox = find_tasks(folder, only or ()), required_sandbox(allow_unconfined)
         rows = run_benchmark(chosen, profiles, options, out, sandbox, partial(typer.echo, err=True))

@@ -40,6 +40,8 @@ def sketcheval(
     ] = None,
     model: o.Model = None,
     endpoint: o.Endpoint = None,
+    engine: o.Engine = None,
+    engine_args: o.EngineArgs = None,
     context_tokens: o.ContextTokens = None,
     steer: o.Steer = None,
     reply_tokens: o.ReplyTokens = None,
@@ -80,6 +82,8 @@ def sketcheval(
         settings = {name: getattr(base, name) for name in SETTINGS}
         settings |= {
             "endpoint": endpoint,
+            "engine": engine,
+            "engine_args": engine_args,
             "context_tokens": context_tokens,
             "steer": steer,
             "install": install or None,
@@ -92,7 +96,7 @@ def sketcheval(
             measures,
             generators.profiles(names, base, with_ablations=ablations),
             generators.outside_folders(outputs or ()),
-            ModelChoice(model, endpoint, context_tokens, steer),
+            ModelChoice(model, endpoint, context_tokens, steer, engine=engine, engine_args=engine_args),
             Setup(model=model, seed=seed, settings={k: v for k, v in settings.items() if v is not None}),
             Runner(required_sandbox(allow_unconfined), base.install) if runs_code else None,
         )

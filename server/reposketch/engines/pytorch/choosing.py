@@ -62,6 +62,6 @@ class Sampler:
         # In llama.cpp's order, so that the same settings mean the same in both engines.
         scores = logits[None]
         for warper in (TopPLogitsWarper(self._sampling.top_p), MinPLogitsWarper(self._sampling.min_p)):
-            scores = warper(None, scores)
+            scores = warper(None, scores)  # type: ignore[arg-type]  # neither looks at earlier tokens
         chances = (scores[0] / self._sampling.temperature).softmax(-1)
         return int(torch.multinomial(chances, 1, generator=self._dice))

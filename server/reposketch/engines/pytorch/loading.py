@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from typing import Any
 
 import torch
 from transformers import (
@@ -24,8 +25,8 @@ def load(
     checkpoint: Checkpoint, device: str | None, dtype: str | None
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     os.environ["USE_HUB_KERNELS"] = "NO"  # A model's config can ask for them too.
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     torch.set_num_threads(this_machine().cores)
     device = device or _best_device()
     try:
@@ -46,8 +47,7 @@ def load(
 
 
 def _weights(checkpoint: Checkpoint, device: str, dtype: str) -> PreTrainedModel:
-    model: PreTrainedModel
-    model, report = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         checkpoint.base,
         config=AutoConfig.from_pretrained(checkpoint.folder_with("config.json"), **TRUSTING_NOTHING),
         dtype=dtype,
@@ -56,7 +56,8 @@ def _weights(checkpoint: Checkpoint, device: str, dtype: str) -> PreTrainedModel
         output_loading_info=True,
         **TRUSTING_NOTHING,
     )
-    if missing := report["missing_keys"]:
+    model: PreTrainedModel = loaded[0]
+    if missing := loaded[1]["missing_keys"]:
         raise ValueError(f"its weights lack {min(missing)}")
     if "cache" not in inspect.signature(model.forward).parameters:
         raise ValueError(f"the {model.config.model_type} family keeps no cache between tokens")

@@ -51,7 +51,9 @@ class Writer:
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
 
     def encode(self, text: str, *, with_start: bool = False) -> list[int]:
-        return self.tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=with_start)
+        return list(
+            self.tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=with_start)
+        )
 
     @torch.inference_mode()
     def begin(self, request: Request, window: int) -> Draft | None:
@@ -113,7 +115,7 @@ class Writer:
     def _vocabulary(self) -> LLTokenizer:
         size = max(self._config.vocab_size, len(self.tokenizer))
         try:
-            return from_tokenizer(self.tokenizer, size, self._ends)
+            return from_tokenizer(self.tokenizer, size, self._ends)  # type: ignore[arg-type]
         except ValueError as error:
             raise ModelUnusable(
                 f"Grammars cannot use this model's tokenizer ({error}): pass --no-steer."

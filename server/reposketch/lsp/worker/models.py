@@ -4,7 +4,7 @@ import itertools
 import os
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from reposketch.engines.choice import ModelChoice
@@ -15,6 +15,7 @@ from reposketch.lsp.channel import Channel
 from reposketch.lsp.messages import Converse, DescribeModel, KeyFor, ReplyBegan, ReplyEnded, ReplyGrew
 from reposketch.pipeline.opening import opened
 from reposketch_shared.conversation import Request
+from reposketch_shared.engine_names import EngineName
 from reposketch_shared.protocol.models import EDITOR_PREFIX, Settings
 
 NUMBERS = itertools.count()
@@ -32,6 +33,10 @@ class Models:
         choice = ModelChoice(
             settings.model or None, settings.endpoint or None, settings.context_tokens, settings.steer
         )
+        if settings.engine and not settings.endpoint:  # The setting may stay while an endpoint is tried.
+            choice = replace(
+                choice, engine=EngineName(settings.engine), engine_args=settings.engine_args or None
+            )
         key = await self._channel.ask(KeyFor(choice.endpoint)) if choice.endpoint else None
         if (choice, key) not in self._open:
             await self.close()

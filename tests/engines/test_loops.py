@@ -1,0 +1,39 @@
+from contextlib import nullcontext
+
+import pytest
+
+from reposketch.engines.launch import ModelChoice, open_model
+from reposketch.engines.loops import is_looping
+from reposketch.pipeline.asking import Asker, Question
+from reposketch.pipeline.options import Options, Profile
+from reposketch_shared.conversation import Task
+from reposketch_shared.prompts.sections import Section
+from scripted_server import ScriptedServer, in_turn
+
+FUNCTION = "".join(f"    total += prices[{number}]\n" for number in range(30))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("    return a" + " + a" * 200, True),
+        ("import os\n" * 70 + "imp", True),
+        (FUNCTION * 4, True),
+        (FUNCTION * 3, False),
+        ("ROW = [" + "0, " * 100, False),
+        ("".join(f"CODE_{number} = None\n" for number in range(500)), False),
+        ("import os\n" * 70 + "def main():", False),
+    ],
+    ids=range(7),
+)
+def test_only_many_exact_rounds_are_a_loop(text, expected):
+    assert is_looping(text) is expected
+
+
+@pytest.mark.parametrize(("profile", "is_stopped"), [(Profile.DEFAULT, True), (Profile.PAPER, False)])
+async def test_a_build_stops_a_loop_and_a_baseline_does_not(profile, is_stopped):
+    with ScriptedServer(in_turn("import os\n" * 500)) as server:
+        async with open_model(ModelChoice(endpoint=server.url), print) as model:
+            asker = Asker(lambda: nullcontext(model), Options(profile=profile), lambda event: None)
+            reply = await asker.ask(Question(Task.SKETCH, [Section("Write it.")], 4000))
+    assert (len(reply.text) < 800, not reply.complete) == (is_stopped, is_stopped)
