@@ -23,11 +23,11 @@ from setting_up import (
     EDITOR_SET_UP,
     ROOT,
     SEARCH_PATH,
-    TEST_PROGRAMS,
     SetUpFailed,
     install_node_packages,
     install_packages,
     install_programs,
+    install_test_programs,
     run,
 )
 
@@ -70,7 +70,7 @@ def example(arguments: list[str]) -> int:
 
 def test(arguments: list[str]) -> int:
     install_packages()
-    install_programs(*TEST_PROGRAMS)
+    install_test_programs()
     with ThreadPoolExecutor() as meanwhile:
         downloads = [meanwhile.submit(step) for step in ([] if arguments else EDITOR_SET_UP)]
         install_packages(for_development=True)
@@ -104,7 +104,7 @@ def benchmark(arguments: list[str]) -> int:
         )
         return 2
     install_packages(for_development=True)
-    install_programs(*TEST_PROGRAMS)
+    install_test_programs()
     statuses = []
     for name in names or known:
         print(f"\n## {name}\n", flush=True)

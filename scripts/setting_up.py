@@ -19,10 +19,11 @@ PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-compile", "--constraint"
 EXTRAS = "curate,eval,train,transformers"
 LLAMA_SERVER = "llama.cpp ==9222 cpu*"
 BUBBLEWRAP = "bubblewrap 0.11.*"
-TEST_PROGRAMS = (LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
+OLLAMA = "ollama 0.24.* cpu*"
 CODE_SERVER = "code-server 4.114.*"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-SEARCH_PATH = os.pathsep.join([str(VENV_PROGRAMS), str(TOOLS / "bin"), os.environ.get("PATH", os.defpath)])
+OWN_PROGRAMS = (VENV_PROGRAMS, TOOLS / "bin", TOOLS / "ollama" / "bin")
+SEARCH_PATH = os.pathsep.join([*map(str, OWN_PROGRAMS), os.environ.get("PATH", os.defpath)])
 
 # Byte code is written when a module is first used, which is quicker than compiling all of torch.
 ENVIRONMENT = os.environ | {"PATH": SEARCH_PATH, "PYTHONDONTWRITEBYTECODE": ""}
@@ -82,6 +83,11 @@ def install_programs(*programs: str, folder: Path = TOOLS) -> None:
         *programs,
         stamp=folder / "programs.stamp",
     )
+
+
+def install_test_programs() -> None:
+    install_programs(LLAMA_SERVER, *([BUBBLEWRAP] if sys.platform == "linux" else []))
+    install_programs(OLLAMA, folder=TOOLS / "ollama")  # apart, or it loads llama.cpp's libraries and crashes
 
 
 def install_node_packages() -> None:
