@@ -5,6 +5,7 @@ from reposketch.engines.replay import ReplayModel
 from reposketch_shared.conversation import Message, Request, Task
 from reposketch_shared.layers import Layer
 from reposketch_shared.prompts.briefs import with_readme_words
+from reposketch_shared.prompts.hints import promises_a_result, with_clue
 from reposketch_shared.prompts.sections import Rank, Section, joined, or_else, shortened
 
 QUICK = {"run": False, "lint": False}
@@ -63,3 +64,14 @@ def test_an_exercise_gets_the_readmes_words_only_if_its_docstring_has_none():
     assert "Return half. Halves x. Rounds down.\n\n>>> half(3)\n1" in with_readme_words(
         own, "half", documented
     )
+
+
+def test_the_clue_to_a_signature_is_an_example_or_else_the_prose_without_its_errors():
+    first = with_clue("", "Halves x.\n\n>>> half(-1)\nTraceback (most recent call last):\n>>> half(3)\n1")
+    second = with_clue(first, "Counts the words. Raises `ValueError` for none.")
+    assert second == "```python\n# half(3) == 1\n# Counts the words.\n"
+
+
+def test_only_a_function_that_returns_something_cannot_be_hinted_none():
+    said = ["Drops them and returns how many.", "Marks it done.", "Returns `None`.", "It returns nothing."]
+    assert list(map(promises_a_result, said)) == [True, False, False, False]

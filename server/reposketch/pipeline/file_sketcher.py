@@ -21,8 +21,9 @@ from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.prompts import forms, grammars, instructions
 from reposketch_shared.prompts.continuation import OPENING_FENCE
+from reposketch_shared.prompts.hints import promises_a_result, with_clue
 from reposketch_shared.prompts.planning import framework_imports, is_program
-from reposketch_shared.prompts.sections import Rank, Section, file_section, paragraph
+from reposketch_shared.prompts.sections import Section, paragraph
 from reposketch_shared.prompts.sketching import SketchReader
 from reposketch_shared.repair.imports import with_missing_imports
 from reposketch_shared.repair.libraries import usable_libraries
@@ -88,10 +89,12 @@ async def annotated(job: Job, path: str, sketch: str) -> str:
     """The model supplies only the types."""
     classes = [s.name for s in job.requirements.facts.symbols if s.is_class and not s.base]
     usable = [name for name in classes if re.search(rf"^from .* import .*\b{name}\b", sketch, re.MULTILINE)]
-    sections = [file_section(path, sketch, Rank.NEEDED), paragraph(instructions.annotate(path))]
-    written = OPENING_FENCE
+    sections, written = [paragraph(instructions.ANNOTATE)], ""
     for gap in list(unannotated(sketch)):
-        grammar = grammars.annotations(["", *gap.parts[1:]], usable)
+        grammar = grammars.annotations(
+            ["", *gap.parts[1:]], usable, with_none=not promises_a_result(gap.docstring)
+        )
+        written = with_clue(written, gap.docstring)
         question = Question(
             Task.SIGNATURE, sections, SIGNATURE_TOKENS, path, (), written + gap.parts[0], grammar
         )

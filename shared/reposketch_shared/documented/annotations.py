@@ -17,6 +17,8 @@ class Unannotated:
     """The line as it stands."""
     parts: list[str]
     """The annotated line, cut where each type belongs."""
+    docstring: str
+    """Its function's, or a field's class's."""
 
     def completed(self, written: str) -> str | None:
         """`written` is what a model wrote after the first part."""
@@ -34,11 +36,12 @@ def unannotated(source: str) -> Iterator[Unannotated]:
         old = re.compile(rf"def {node.name}\(.*?:$", re.DOTALL | re.MULTILINE)
         header = old.search(source, len("\n".join(source.split("\n")[: node.lineno - 1])))
         if plain and header and GAP in new:
-            yield Unannotated(header[0], new.split(GAP))
-    for field in ast.walk(parse(source)):
-        if isinstance(field, ast.AnnAssign) and ast.unparse(field.annotation) == UNKNOWN_TYPE:
-            line = ast.get_source_segment(source, field) or ""
-            yield Unannotated(line, line.split(f" {UNKNOWN_TYPE}", 1))
+            yield Unannotated(header[0], new.split(GAP), function.docstring)
+    for record in (node for node in parse(source).body if isinstance(node, ast.ClassDef)):
+        for field in record.body:
+            if isinstance(field, ast.AnnAssign) and ast.unparse(field.annotation) == UNKNOWN_TYPE:
+                line = ast.get_source_segment(source, field) or ""
+                yield Unannotated(line, line.split(f" {UNKNOWN_TYPE}", 1), ast.get_docstring(record) or "")
 
 
 def _parameters(parameters: Sequence[ast.arg], defaults: Sequence[ast.expr]) -> Iterator[str]:

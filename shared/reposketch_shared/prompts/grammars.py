@@ -115,12 +115,13 @@ def not_starting(words: Sequence[str], also: str = r" #.") -> str:
     return f"({' | '.join(branches)})"
 
 
-def annotations(parts: Sequence[str], classes: Sequence[str]) -> str:
+def annotations(parts: Sequence[str], classes: Sequence[str], *, with_none: bool = True) -> str:
     """The given texts, with a type between each two."""
     simple = " | ".join(map(literal, ["int", "float", "str", "bool", *classes]))
+    none = ' | "None"' * with_none
     return rf"""
 root ::= {" type ".join(map(literal, parts))}
-type ::= " " (value | "None")
+type ::= " " (value{none})
 value ::= simple | "list[" value "]" | "dict[" simple ", " value "]" | "tuple[" value (", " value){{1,3}} "]"
 simple ::= {simple}
 """

@@ -22,6 +22,7 @@ def tree(*, notes: bool = True, nested: bool = False) -> str:
 
 
 TREE = tree()
+ANNOTATE = "Write Python signatures with type hints."
 CONTINUE = "Complete the Python functions. Follow every rule in each docstring."
 REPOSITORY = (
     "Write the whole project. For each file, give its path on a line of its own, and then its complete "
@@ -50,10 +51,6 @@ def sketch(path: str, promised: Sequence[str]) -> str:
         f"annotations and docstrings.{names} The body of every function is the one line `{PLACEHOLDER}`; "
         f"mark one that must stay empty with `pass  # {DELIBERATE}`. Reply with one fenced block."
     )
-
-
-def annotate(path: str) -> str:
-    return f"Write the signatures of {path} with type hints."
 
 
 def bodies(path: str, names: Sequence[str]) -> str:
