@@ -7,15 +7,17 @@ import argparse
 import asyncio
 import logging
 import math
-import re
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from support.watching import Exchange, Watched
+import psutil
+from support.kept import kept_lines
+from support.timing import print_head, print_row
+from support.watching import Watched
 
 from reposketch.engines.launch import ModelChoice, open_model
 from reposketch.engines.replay import reference_sketch
@@ -27,7 +29,6 @@ from reposketch.pipeline.sketch_filler import BODY_TOKENS
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.code.functions import functions
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.conversation import Message, Request
 from reposketch_shared.conversation import Task as Asked
@@ -41,9 +42,7 @@ from reposketch_training.sketcheval.repositories import Files, listed_paths, rea
 LOG = logging.getLogger("first_pass")
 RIVALS = ("paper", "limit")
 DEFAULT = Options(run=False, lint=False, ablations=frozenset([Ablation.NO_REPAIR]))
-HEADER = """\
-| Task | Side | Seconds | Requests | At the cap | Tokens read | Written | Kept | Ratio |
-|---|---|--:|--:|--:|--:|--:|--:|---|"""
+COLUMNS = ("Task", "Side", "Seconds", "Requests", "Cut off", "Tokens read", "Written", "Kept", "Ratio")
 
 
 @dataclass(frozen=True)
@@ -58,75 +57,96 @@ class Pass:
         return "over " if self.was_stopped else ""
 
 
-@asynccontextmanager
-async def warm(choice: ModelChoice) -> AsyncIterator[Watched]:
-    """A new engine for each side, so that none finds another's prompts in the cache."""
-    async with open_model(choice, lambda message: None) as model:
-        await model.complete(Request(Asked.BODIES, (Message("user", "Hello."),), max_tokens=2))
-        yield Watched(model)
+@dataclass(frozen=True)
+class Bench:
+    task: Task
+    choice: ModelChoice
+    clock: Callable[[], float]
+
+    async def against_paper(self, reply_tokens: int, stop_at: float) -> None:
+        layers = await asyncio.to_thread(reference_layers, self.task)
+        paper = Options(profile=Profile.PAPER, run=False, lint=False, reply_tokens=reply_tokens)
+        ours = await self.first_pass(layers, DEFAULT)
+        self.report("`default`", ours)
+        theirs = await self.first_pass(layers, paper)
+        ratio = theirs.seconds * ours.kept / (ours.seconds * theirs.kept) if theirs.kept else math.inf
+        self.report("`paper`", theirs, f"{ratio:.1f} for each token kept")
+        authors = replace(self.choice, engine=EngineName.TRANSFORMERS, engine_args="--dtype bfloat16")
+        theirs = await replace(self, choice=authors).first_pass(layers, paper, stop_at * ours.seconds)
+        self.report("`paper` on transformers", theirs, f"{theirs.over}{theirs.seconds / ours.seconds:.1f}")
+
+    async def against_limit(self) -> None:
+        ours = await self.first_pass({}, DEFAULT)
+        least = await self.limit(ours.kept)
+        self.report("The limit", least)
+        self.report("`default`, from the README", ours, f"{ours.seconds / least.seconds:.2f}")
+
+    async def first_pass(self, given: Files, options: Options, patience: float = math.inf) -> Pass:
+        """From reading the folder until the last reply is in its file, without the checks that follow."""
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch, "project")
+            Snapshot(given | {README: self.task.readme.read_text("utf-8")}).write(folder)
+            async with self._warm() as model:
+                times, project = [self.clock()], Project(DiskWorkspace(folder))
+
+                def note(event: Event) -> None:
+                    if isinstance(event, Written):
+                        times.append(self.clock())
+
+                await project.load()
+                async with open_job(project, options, lambda: nullcontext(model), note) as job:
+                    was_stopped = await self._stopped_at(times[0] + patience, asyncio.create_task(build(job)))
+                ended = self.clock() if was_stopped else max([*times, *(e.ended for e in model.exchanges)])
+                kept = await model.count_tokens("".join(kept_lines(model.exchanges, project.files)))
+        return Pass(ended - times[0], model, kept, was_stopped)
+
+    async def limit(self, kept: int) -> Pass:
+        """One request that holds only the README, and is left to write as many tokens as were kept."""
+        readme = (Message("user", self.task.readme.read_text("utf-8")),)
+        async with self._warm() as model:
+            times = [self.clock()]
+
+            def note_first_token(piece: str) -> bool:
+                times.extend([] if times[1:] else [self.clock()])
+                return False
+
+            reply = await model.complete(
+                Request(Asked.REPOSITORY, readme, kept, prefix=OPENING_FENCE), note_first_token
+            )
+        # A reply that ends sooner is taken to go on at its own pace.
+        pace = (model.exchanges[0].ended - times[1]) / (reply.usage.output_tokens - 1)
+        return Pass(times[1] - times[0] + pace * (kept - 1), model, kept)
+
+    def report(self, side: str, done: Pass, ratio: str = "") -> None:
+        usage, exchanges = done.model.usage, done.model.exchanges
+        cut_off, read = (
+            sum(not e.reply.complete for e in exchanges),
+            usage.prompt_tokens - usage.cached_prompt_tokens,
+        )
+        counts = usage.model_calls, cut_off, read, usage.output_tokens, done.kept
+        print_row(self.task.name, side, f"{done.over}{done.seconds:.1f}", *counts, ratio)
+        for exchange in exchanges:
+            LOG.debug("%s", exchange)
+
+    @asynccontextmanager
+    async def _warm(self) -> AsyncIterator[Watched]:
+        """A new engine for each side, so that none finds another's prompts in the cache."""
+        async with open_model(self.choice, lambda message: None) as model:
+            await model.complete(Request(Asked.BODIES, (Message("user", "Hello."),), max_tokens=2))
+            yield Watched(model, self.clock)
+
+    async def _stopped_at(self, deadline: float, work: asyncio.Task[object]) -> bool:
+        while not work.done() and self.clock() < deadline:
+            await asyncio.wait([work], timeout=2)
+        was_stopped = work.cancel()
+        with suppress(asyncio.CancelledError):
+            await work
+        return was_stopped
 
 
-async def first_pass(
-    task: Task, given: Files, choice: ModelChoice, options: Options, patience: float | None = None
-) -> Pass:
-    """From reading the folder until the last reply is in its file. The checks that follow do not count."""
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch, "project")
-        Snapshot(given | {README: task.readme.read_text("utf-8")}).write(folder)
-        async with warm(choice) as model:
-            times = [time.perf_counter()]
-
-            def note(event: Event) -> None:
-                if isinstance(event, Written):
-                    times.append(time.perf_counter())
-
-            project = Project(DiskWorkspace(folder))
-            await project.load()
-            with suppress(TimeoutError):
-                async with (
-                    asyncio.timeout(patience) as clock,
-                    open_job(project, options, lambda: nullcontext(model), note) as job,
-                ):
-                    await build(job)
-            ended = time.perf_counter() if clock.expired() else max(times[-1], model.last_answered)
-            kept = await model.count_tokens("".join(kept_lines(model.exchanges, project.files)))
-            return Pass(ended - times[0], model, kept, clock.expired())
-
-
-def kept_lines(exchanges: Iterable[Exchange], files: Files) -> Iterator[str]:
-    """The lines of the replies that stand, layout aside, in the body or the file that was asked for."""
-    left: dict[tuple[str, tuple[str, ...]], str] = {}
-    for exchange in exchanges:
-        path, names = unit = exchange.request.path, exchange.request.names
-        left.setdefault(unit, _words(_bodies(files[path], names) if names else files.get(path, "")))
-        for line in exchange.reply.text.split("\n"):
-            if (words := _words(line)) and words in left[unit]:
-                left[unit] = left[unit].replace(words, "\n", 1)
-                yield f"\n{line}"
-
-
-def _bodies(source: str, names: Sequence[str]) -> str:
-    found = [
-        function for name, function in functions(source).items() if name in names and not function.is_stub
-    ]
-    lines = source.split("\n")
-    return "\n".join(line for f in found for line in lines[f.statements[0].lineno - 1 : f.last_line])
-
-
-def _words(code: str) -> str:
-    return "".join(re.findall(r"\w+", code))
-
-
-async def limit(task: Task, choice: ModelChoice, kept: int) -> Pass:
-    """One request that holds only the README, and is left to write as many tokens as were kept."""
-    readme = (Message("user", task.readme.read_text("utf-8")),)
-    async with warm(choice) as model:
-        request = Request(Asked.REPOSITORY, readme, kept, prefix=OPENING_FENCE)
-        times = [time.perf_counter()]
-        reply = await model.complete(request, lambda piece: bool(times.append(time.perf_counter())))
-    # A reply that ends sooner is taken to go on at its own pace.
-    pace = (times[-1] - times[1]) / (reply.usage.output_tokens - 1)
-    return Pass(times[1] - times[0] + pace * (kept - 1), model, kept)
+def cpu_seconds() -> float:
+    """With the engine's."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
 def reference_layers(task: Task) -> Files:
@@ -136,36 +156,6 @@ def reference_layers(task: Task) -> Files:
     return sketches | {TREE_PATH: format_tree(tree_of(files))}
 
 
-def report(task: Task, side: str, done: Pass, ratio: str = "") -> None:
-    usage, exchanges = done.model.usage, done.model.exchanges
-    capped = sum(not exchange.reply.complete for exchange in exchanges)
-    counts = usage.model_calls, capped, usage.prompt_tokens - usage.cached_prompt_tokens, usage.output_tokens
-    cells = task.name, side, f"{done.over}{done.seconds:.1f}", *counts, done.kept, ratio
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-    for exchange in exchanges:
-        LOG.debug("%s", exchange)
-
-
-async def against_paper(task: Task, choice: ModelChoice, reply_tokens: int, stop_at: float | None) -> None:
-    layers = await asyncio.to_thread(reference_layers, task)
-    paper = Options(profile=Profile.PAPER, run=False, lint=False, reply_tokens=reply_tokens)
-    ours = await first_pass(task, layers, choice, DEFAULT)
-    report(task, "`default`", ours)
-    theirs = await first_pass(task, layers, choice, paper)
-    ratio = theirs.seconds * ours.kept / (ours.seconds * theirs.kept) if theirs.kept else math.inf
-    report(task, "`paper`", theirs, f"{ratio:.1f} for each token kept")
-    authors = replace(choice, engine=EngineName.TRANSFORMERS, engine_args="--dtype bfloat16")
-    theirs = await first_pass(task, layers, authors, paper, stop_at and stop_at * ours.seconds)
-    report(task, "`paper` on transformers", theirs, f"{theirs.over}{theirs.seconds / ours.seconds:.1f}")
-
-
-async def against_limit(task: Task, choice: ModelChoice) -> None:
-    ours = await first_pass(task, {}, choice, DEFAULT)
-    least = await limit(task, choice, ours.kept)
-    report(task, "The limit", least)
-    report(task, "`default`, from the README", ours, f"{ours.seconds / least.seconds:.2f}")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of tasks")
@@ -173,14 +163,20 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="smollm2-1.7b")
     parser.add_argument("--against", nargs="+", choices=RIVALS, default=RIVALS)
     parser.add_argument("--reply-tokens", type=int, default=BODY_TOKENS, help="the cap on a reply of `paper`")
-    parser.add_argument("--stop-at", type=float, metavar="RATIO", help="ends the side on transformers there")
+    parser.add_argument(
+        "--stop-at", type=float, default=math.inf, metavar="RATIO", help="ends the side on transformers there"
+    )
+    parser.add_argument("--cpu-time", action="store_true", help="for one core that is shared with other work")
     parser.add_argument("--verbose", action="store_true", help="every request and reply, on stderr")
     given = parser.parse_args()
     LOG.addHandler(logging.StreamHandler())
     LOG.setLevel(logging.DEBUG if given.verbose else logging.INFO)
-    print(HEADER if given.data else "Not run: it needs --data, a folder of tasks with reference solutions.")
-    for task in find_tasks(given.data, given.only) if given.data else ():
+    if not given.data:
+        parser.exit(message="Not run: it needs --data, a folder of tasks with reference solutions.\n")
+    print_head(*COLUMNS)
+    for task in find_tasks(given.data, given.only):
+        bench = Bench(task, ModelChoice(given.model), cpu_seconds if given.cpu_time else time.perf_counter)
         if "paper" in given.against:
-            asyncio.run(against_paper(task, ModelChoice(given.model), given.reply_tokens, given.stop_at))
+            asyncio.run(bench.against_paper(given.reply_tokens, given.stop_at))
         if "limit" in given.against:
-            asyncio.run(against_limit(task, ModelChoice(given.model)))
+            asyncio.run(bench.against_limit())

@@ -1,6 +1,7 @@
 """A model that keeps a record of what it is asked."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reposketch.engines.model import Abilities, Listener, Model, Reply, Usage
@@ -11,14 +12,14 @@ from reposketch_shared.conversation import Request
 class Exchange:
     request: Request
     reply: Reply
-    seconds: float
+    ended: float
 
 
 @dataclass
 class Watched:
     model: Model
+    clock: Callable[[], float] = time.perf_counter
     exchanges: list[Exchange] = field(default_factory=list)
-    last_answered: float = 0.0
 
     @property
     def name(self) -> str:
@@ -36,8 +37,6 @@ class Watched:
         return await self.model.count_tokens(text)
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
-        started = time.perf_counter()
         reply = await self.model.complete(request, listener)
-        self.last_answered = time.perf_counter()
-        self.exchanges.append(Exchange(request, reply, self.last_answered - started))
+        self.exchanges.append(Exchange(request, reply, self.clock()))
         return reply
