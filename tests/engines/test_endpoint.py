@@ -51,8 +51,8 @@ async def test_the_interactive_sampling_is_sent():
 @pytest.mark.parametrize(
     ("listed", "choice", "expected"),
     [
-        ({}, {}, Abilities(32_768, concurrency=4)),
-        ({"max_model_len": 2048}, {}, Abilities(2048, concurrency=4)),
+        ({}, {}, Abilities(32_768, concurrency=16)),
+        ({"max_model_len": 2048}, {}, Abilities(2048, concurrency=16)),
         ({"owned_by": "library"}, {}, Abilities(4096)),
         ({"max_model_len": 2048}, {"context_tokens": 9000, "concurrency": 2}, Abilities(9000, concurrency=2)),
     ],

@@ -9,6 +9,7 @@ from reposketch.engines.connection import Broken, Json, Refused, Unreachable
 from reposketch.engines.dialects import ChatDialect, estimate_tokens
 from reposketch.engines.failures import WINDOW_SETTINGS, explain, window_too_small
 from reposketch.engines.model import Abilities, Listener, PromptTooLong, Reply, Usage
+from reposketch.engines.pacing import Pace
 from reposketch.engines.quirks import Quirks, refuses_grammar
 from reposketch.engines.streaming import Relay, Transcript, gather
 from reposketch_shared.conversation import Request
@@ -39,6 +40,7 @@ class HttpModel:
     patience: float
     """Seconds of silence to allow before a reply begins."""
     announce: Callable[[str], None]
+    pace: Pace = field(default_factory=lambda: Pace(1, is_known=True))
     _quirks: Quirks = field(default_factory=Quirks, init=False)
     _thinking_allowance: int = field(default=0, init=False)
 
@@ -107,9 +109,11 @@ class HttpModel:
 
     async def _once(self, path: str, body: Json, request: Request, exchange: Exchange) -> Transcript:
         transcript = Transcript()
-        chunks = self.dialect.stream(path, body)
         try:
-            await gather(chunks, transcript, exchange.relay, self.patience)
+            await self.pace.run(
+                lambda: self.dialect.stream(path, body),
+                lambda chunks: gather(chunks, transcript, exchange.relay, self.patience),
+            )
         except Broken:
             exchange.usage += _usage(request, transcript)
             raise

@@ -12,6 +12,7 @@ from reposketch.engines.client import SERVER_ERRORS, HttpModel
 from reposketch.engines.connection import Broken, Connection, Json, Refused, Unreachable
 from reposketch.engines.failures import KEY_VARIABLE, TIMEOUT_VARIABLE, explain
 from reposketch.engines.model import Abilities
+from reposketch.engines.pacing import Pace
 from reposketch.engines.servers import recognise
 from reposketch.engines.streaming import Relay, Transcript, gather
 from reposketch_shared.conversation import Message, Request, Task
@@ -53,7 +54,8 @@ async def connect(
         raise explain(error, server, choice.model or "") from None
 
     abilities = Abilities(stated.context_tokens, bool(choice.steer), choice.concurrency or stated.concurrency)
-    model = HttpModel(name, abilities, dialect, server, _patience(), announce)
+    pace = Pace(abilities.concurrency, is_known=bool(choice.concurrency))
+    model = HttpModel(name, abilities, dialect, server, _patience(), announce, pace)
     if choice.steer and not await _can_be_steered(model):
         announce(f"{server} does not follow a grammar and a reply prefix, so it is asked in plain chat.")
         model.abilities = replace(abilities, steered=False)

@@ -10,7 +10,8 @@ from reposketch.engines.model import Abilities
 
 WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
 ASSUMED_WINDOW = 32_768
-ASSUMED_CONCURRENCY = 4
+ASSUMED_CONCURRENCY = 16
+"""At most: `Pace` finds out how many the server takes."""
 # It batches requests, and they share the blocks of a prefix.
 VLLM_CONCURRENCY = 16
 
