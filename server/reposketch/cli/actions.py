@@ -19,7 +19,8 @@ async def build(
     if not names_profile:
         options = replace(options, profile=Profile(trained_profile(choice.model, choice.endpoint)))
     asks_for_more = options.repair_seconds or options.repair_tokens or options.install or choice.remember
-    if not (asks_for_more or options.ablations) and (result := remembered_result(run.project, options)):
+    result = None if asks_for_more or options.ablations else remembered_result(run.project, options)
+    if result and not (result.not_run and result.needs and run.is_interactive):  # Consent is asked again.
         result.proposals = [proposal.title for proposal in await waiting(run.project)]
         return reports.result(result, options.until, heading="Nothing has changed since the last build.")
     from reposketch.cli.session import working

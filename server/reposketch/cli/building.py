@@ -74,13 +74,21 @@ def check(
     no_run: o.NoRun = False,
     install: o.Install = None,
     allow_unconfined: o.Unconfined = False,
+    lint: Annotated[
+        bool | None,
+        Option(
+            "--lint/--no-lint", help="Give pylint's score. [default: for a small project]", show_default=False
+        ),
+    ] = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Check the code and run the README's examples, with no model."""
     from reposketch.cli import actions
     from reposketch.cli.run import run_command
 
-    options = Options(run=not no_run, allow_unconfined=allow_unconfined, install=tuple(install or ()))
+    options = Options(
+        run=not no_run, allow_unconfined=allow_unconfined, install=tuple(install or ()), lint=lint
+    )
     run_command(folder, as_json, lambda run: actions.check(run, options))
 
 

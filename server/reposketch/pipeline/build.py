@@ -33,6 +33,9 @@ from reposketch_shared.repair.imports import without_unused_imports
 from reposketch_shared.states import State
 from reposketch_shared.tree import format_tree
 
+MOST_LINTED_LINES = 2_000
+"""pylint takes several times as long as all the checks together."""
+
 
 async def build(job: Job) -> Result:
     project, options = job.project, job.options
@@ -132,7 +135,7 @@ async def _judge(job: Job, before: Report) -> Result:
     project = job.project
     report, score = await asyncio.gather(
         job.inspector.report(project.files),
-        asyncio.to_thread(pylint_score, project.files if job.options.lint else {}),
+        asyncio.to_thread(pylint_score, project.files if _is_linted(job) else {}),
     )
     result = judged(project, report, (path for path in job.tree if not project.exists(path)))
     passed = {run.name for run in before.runs if run.trial is Trial.TEST and run.outcome is Outcome.PASSED}
@@ -147,6 +150,11 @@ async def _judge(job: Job, before: Report) -> Result:
     if project.lock.files:
         await project.save_lock()
     return result
+
+
+def _is_linted(job: Job) -> bool:
+    lines = sum(text.count("\n") for path, text in job.project.files.items() if is_python(path))
+    return lines <= MOST_LINTED_LINES if job.options.lint is None else job.options.lint
 
 
 def _note_verdict(project: Project, verdict: Verdict) -> None:

@@ -74,7 +74,7 @@ async def draft_sketch(job: Job, path: str, attempt: int, remarks: Sequence[Sect
 
 async def is_documented(job: Job, path: str) -> bool:
     """Whether the sketch is computed from the README. A capable model is left to design it."""
-    return DocumentedSketcher(job.requirements).describes(path) and await job.is_scaffolded()
+    return job.describes(path) and await job.is_scaffolded()
 
 
 def documented_sketch(job: Job, path: str) -> str:

@@ -37,8 +37,8 @@ class Options:
     max_requests: int = DEFAULT_MAX_REQUESTS
     reply_tokens: int | None = None
     """A cap on every reply."""
-    lint: bool = True
-    """Whether the result has pylint's score, which can take longer than the other checks together."""
+    lint: bool | None = None
+    """Whether the result has pylint's score. None gives it where that takes only seconds."""
     ablations: frozenset[Ablation] = frozenset()
     language: str = "Python"
     """For another, only the `paper` profile's tree can be made."""

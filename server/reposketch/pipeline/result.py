@@ -1,5 +1,6 @@
 """What a build or a check comes to. Light to import, since an unchanged project needs nothing else."""
 
+import re
 from importlib import metadata
 
 from pydantic import BaseModel, ValidationError
@@ -40,7 +41,7 @@ class Result(BaseModel):
 def remember_result(project: Project, options: Options, result: Result) -> None:
     """Only one that another build would repeat."""
     is_final = not any(verdict.state is State.TO_DO for verdict in result.functions)
-    if is_final and not result.not_run and not project.was_saved_meanwhile:
+    if is_final and _would_not_run_again(result) and not project.was_saved_meanwhile:
         keep(RESULTS, project.workspace.root, f"{_fingerprint(project, options)}\n{result.model_dump_json()}")
 
 
@@ -54,6 +55,12 @@ def remembered_result(project: Project, options: Options) -> Result | None:
         )
     except ValidationError:
         return None
+
+
+def _would_not_run_again(result: Result) -> bool:
+    """The fingerprint covers the README and the packages, but not what else the machine may gain."""
+    lasting = ("the example ", *(f"needs {package} (" for package in result.needs))
+    return all(re.sub(r"^it builds on .*?: ", "", reason).startswith(lasting) for reason in result.not_run)
 
 
 def _fingerprint(project: Project, options: Options) -> str:

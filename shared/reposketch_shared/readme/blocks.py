@@ -67,7 +67,7 @@ class Block:
 
 
 def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", text))])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"```+", text))])
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 

@@ -13,6 +13,7 @@ from reposketch_shared.code.distributions import catches
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.readme.document import Readme
 
+OPENS = re.compile(r"\bopen\b|(read|write)_(text|bytes)")
 LOOKS_FIRST = re.compile(r"exists\(|is_?file\(")
 SAME_PLACE = {"Path", "str", "abspath", "realpath", "normpath", "join"}
 # Stands for the project's folder, as opposed to wherever the user happens to be.
@@ -23,7 +24,7 @@ def missing_resources(snapshot: Snapshot, readme: Readme) -> Iterator[Finding]:
     uses = [
         (path, *use)
         for path, tree in snapshot.trees.items()
-        if not is_test_code(path)
+        if not is_test_code(path) and OPENS.search(snapshot.files[path])
         for use in _Places(path, tree, snapshot).uses()
     ]
     written = {place for _, _, place, is_read in uses if not is_read}

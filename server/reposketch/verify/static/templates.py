@@ -10,6 +10,7 @@ from reposketch.verify.snapshot import Snapshot, is_test_code
 from reposketch.verify.static.resources import missing_file
 
 TEMPLATE_TAG = re.compile(r"""\{%-?\s*(?:extends|include|import|from)\s+["']([^"']+)["'](?! ignore)""")
+RENDERS = re.compile(r"render_template|render\s*\(\s*request|TemplateResponse")
 
 
 def missing_templates(snapshot: Snapshot) -> Iterator[Finding]:
@@ -27,7 +28,7 @@ def _template_uses(snapshot: Snapshot) -> Iterator[tuple[str, int, str]]:
             yield from (
                 (path, text.count("\n", 0, tag.start()) + 1, tag[1]) for tag in TEMPLATE_TAG.finditer(text)
             )
-        elif path in snapshot.trees and not is_test_code(path) and ("render" in text or "Template" in text):
+        elif path in snapshot.trees and not is_test_code(path) and RENDERS.search(text):
             for node in ast.walk(snapshot.trees[path]):
                 match node:
                     case ast.Call(
