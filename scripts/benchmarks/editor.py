@@ -1,31 +1,33 @@
-"""Times the real language server on a made-up project, at rest and during a build by the replay model.
-
-.venv/bin/python scripts/benchmark_editor.py [--files 200] [--repeats 100]
-"""
+"""Times the real language server on a large project, at rest and during a build by the replay model."""
 
 import argparse
 import asyncio
 import itertools
-import os
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 import psutil
-from commands import module_path, write_project
 from lsprotocol import converters, types
 from pygls.lsp.client import LanguageClient
+from support import projects
+from support.timing import print_head, print_row, run, scratch_folder
 
+from reposketch_shared.code.functions import PLACEHOLDER
+from reposketch_shared.code.modules import is_python
 from reposketch_shared.tree import TREE_PATH
 
-STARTS = 5
+PROJECTS = ("500", "rich")
+STARTS = 3
+EDITS = 10
 PAUSE_SECONDS = 0.05
 IGNORED = ("reposketch/activity", "reposketch/writing", types.WINDOW_LOG_MESSAGE, types.WINDOW_SHOW_MESSAGE)
+
+Probes = dict[str, Callable[[], Awaitable[Any]]]
+Figures = dict[str, str]
 
 
 class Session:
@@ -61,16 +63,26 @@ class Session:
         self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         return types.TextDocumentIdentifier(item.uri)
 
+    async def new_function(self, document: types.TextDocumentIdentifier) -> None:
+        """Types a placeholder, and waits for the view that holds its state."""
+        version = next(self._versions)
+        self.has_view.clear()
+        self._type(document, version, types.Position(0, 0), f"def typed_{version}():\n    {PLACEHOLDER}\n")
+        await self.has_view.wait()
+
     async def keystroke(self, document: types.TextDocumentIdentifier) -> None:
         """Types a space at the end of the first line, and waits for that version's diagnostics."""
         version, end = next(self._versions), types.Position(0, 1 if document.uri.endswith("sketch") else 0)
-        change = types.TextDocumentContentChangePartial(
-            types.Range(end, end), " " if end.character else "#\n"
-        )
-        versioned = types.VersionedTextDocumentIdentifier(version, document.uri)
-        self.client.text_document_did_change(types.DidChangeTextDocumentParams(versioned, [change]))
+        self._type(document, version, end, " " if end.character else "#\n")
         while (await self._published.get()).version != version:
             pass
+
+    def _type(
+        self, document: types.TextDocumentIdentifier, version: int, at: types.Position, text: str
+    ) -> None:
+        change = types.TextDocumentContentChangePartial(types.Range(at, at), text)
+        versioned = types.VersionedTextDocumentIdentifier(version, document.uri)
+        self.client.text_document_did_change(types.DidChangeTextDocumentParams(versioned, [change]))
 
 
 async def seconds(step: Awaitable[object]) -> float:
@@ -79,69 +91,70 @@ async def seconds(step: Awaitable[object]) -> float:
     return time.perf_counter() - start
 
 
-async def report_latencies(title: str, probes: dict[str, Callable[[], Awaitable[Any]]], repeats: int) -> None:
+async def latencies(probes: Probes, repeats: int) -> Figures:
     times: dict[str, list[float]] = {name: [] for name in probes}
     for _, (name, probe) in itertools.product(range(repeats), probes.items()):
         times[name].append(1000 * await seconds(probe()))
         await asyncio.sleep(PAUSE_SECONDS)
-    for name, taken in times.items():
-        median, high = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
-        print(f"{title}, {name}: median {median:.1f} ms, 95th percentile {high:.1f} ms")
+    high = {name: statistics.quantiles(taken, n=20, method="inclusive")[-1] for name, taken in times.items()}
+    return {name: f"{statistics.median(taken):.0f}, {high[name]:.0f}" for name, taken in times.items()}
 
 
-def report_memory(title: str) -> None:
-    sizes = [child.memory_info().rss / 1e6 for child in psutil.Process().children(recursive=True)]
-    print(f"Memory {title}: {sum(sizes):.0f} MB ({' + '.join(f'{size:.0f}' for size in sizes)})")
-
-
-async def report_start(root: Path) -> None:
+async def starts(root: Path) -> Figures:
     ready, viewed = [], []
     for _ in range(STARTS):
         session = Session(root)
         ready.append(await seconds(session.start()))
         viewed.append(ready[-1] + await seconds(session.has_view.wait()))
         await session.stop()
-    print(f"Ready: {statistics.median(ready):.2f} s; first view: {statistics.median(viewed):.2f} s")
+    times = {"The answer to `initialize`": ready, "The first states": viewed}
+    return {name: f"{1000 * statistics.median(taken):.0f}" for name, taken in times.items()}
 
 
-async def measure(root: Path, reference: Path, files: int, repeats: int) -> None:
-    await report_start(root)
-    session = Session(root)
+async def measure(files: projects.Files, scratch: Path, repeats: int) -> Figures:
+    root, reference = (projects.write(scratch / name, files) for name in ("project", "reference"))
+    run("adopt", root)
+    figures, session = await starts(root), Session(root)
     await session.start(f"replay:{reference}")
-    code, readme, tree = map(session.open, (module_path(0), "README.md", TREE_PATH))
+    *others, largest = sorted(filter(is_python, files), key=lambda path: len(files[path]))
+    code, readme, tree = map(session.open, (largest, "README.md", TREE_PATH))
     await session.has_view.wait()
-    report_memory("when idle")
     client = session.client
-    probes: dict[str, Callable[[], Awaitable[Any]]] = {
-        "lenses": lambda: client.text_document_code_lens_async(types.CodeLensParams(code)),
-        "README hover": lambda: client.text_document_hover_async(
+    figures |= await latencies(
+        {"From a new function to its state": lambda: session.new_function(code)}, EDITS
+    )
+    probes: Probes = {
+        "Lenses": lambda: client.text_document_code_lens_async(types.CodeLensParams(code)),
+        "Hover in the README": lambda: client.text_document_hover_async(
             types.HoverParams(readme, types.Position(6, 3))
         ),
-        "diagnostics of code": lambda: session.keystroke(code),
-        "diagnostics of the tree": lambda: session.keystroke(tree),
+        "From a keystroke in code to its diagnostics": lambda: session.keystroke(code),
+        "From a keystroke in `repo.sketch` to its diagnostics": lambda: session.keystroke(tree),
     }
-    await report_latencies("At rest", probes, repeats)
-    report_memory("after typing")
-    for number in range(1, files):
-        (root / module_path(number)).unlink()
+    figures |= await latencies(probes, repeats)
+    memory = sum(child.memory_info().rss for child in psutil.Process().children(recursive=True))
+    for path in others:
+        (root / path).unlink()
     building = client.protocol.send_request_async("reposketch/run", {"root": str(root), "action": "build"})
-    await report_latencies("During a build", probes, repeats)
-    print("The build had ended: use more files." if building.done() else "The build was still going.")
+    busy = await latencies(probes, repeats)
+    figures |= {f"{name}, during a build": "it had ended" if building.done() else busy[name] for name in busy}
     client.protocol.notify("reposketch/cancel", {})
     await building
     await session.stop()
+    return figures | {"Memory of the server and its viewer": f"{memory / 1e6:.0f} MB"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", type=int, default=200)
-    parser.add_argument("--repeats", type=int, default=100)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
-        root, reference = (write_project(Path(scratch, name), arguments.files) for name in ("a", "b"))
-        subprocess.run([sys.executable, "-m", "reposketch", "adopt", root], check=True)
-        asyncio.run(measure(root, reference, arguments.files, arguments.repeats))
+    projects.add_option(parser, PROJECTS)
+    parser.add_argument("--repeats", type=int, default=20)
+    options, columns = parser.parse_args(), []
+    for name in options.projects:
+        with scratch_folder() as scratch:
+            columns.append(asyncio.run(measure(projects.named(name), scratch, options.repeats)))
+    print_head("Milliseconds: median, 95th percentile", *map(projects.title, options.projects))
+    for figure in columns[0]:
+        print_row(figure, *(column[figure] for column in columns))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from reposketch_shared.code.lines import lines_of
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.tree import format_tree, project_imports
 
-PROJECTS = ("50", "200", "500", "jinja2", "rich", "pylint")
+PROJECTS = ("50", "500", "jinja2", "rich")
 NO_CEILING = ("--max-requests", "1000000")
 
 
@@ -71,9 +71,7 @@ def benchmark(name: str, scratch: Path, ways: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--projects", nargs="+", default=PROJECTS, help="numbers of made-up files, or installed packages"
-    )
+    projects.add_option(parser, PROJECTS)
     parser.add_argument("--each", nargs="+", choices=("file", "function"), default=["file", "function"])
     options = parser.parse_args()
     os.chdir(Path(__file__).parent)

@@ -1,17 +1,14 @@
-"""Times the study report through the real command, on simulated recordings, and the tracker's work per edit.
-
-.venv/bin/python scripts/benchmark_study.py [--participants 30] [--events 1000000] [--repeats 3]
-"""
+"""Times the study report on simulated recordings, and the tracker's work per edit."""
 
 import argparse
 import os
 import statistics
-import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
-from commands import measure, module
+from support.projects import module
+from support.timing import measure, print_head, print_row, scratch_folder
 
 from reposketch.tracker.exchange import write_log
 from reposketch.tracker.recorder import Recorder
@@ -19,7 +16,7 @@ from reposketch.tracker.simulation import simulate
 from reposketch.tracker.store import Store
 from reposketch.tracker.study_file import Enrolment, read_study
 
-STUDY_FILE = Path(__file__).parents[1] / "examples/study/study.toml"
+STUDY_FILE = Path(__file__).parents[2] / "examples/study/study.toml"
 FILES = 200
 EDITS = 100
 
@@ -31,9 +28,9 @@ def reports(scratch: Path, participants: int, events: int, repeats: int) -> None
         write_log(log, folder)
     size = f"{participants} files, {sum(len(log.events) for log in logs):,} events"
     page = ("--out", scratch / "report.html")
-    measure(f"`study report`, {size}", repeats, "study", "report", folder, *page)
-    measure("`study import` of them", 1, "study", "import", folder)
-    measure("`study report` after the import", repeats, "study", "report", *page)
+    print_row(f"`study report`, {size}", *measure(repeats, "study", "report", folder, *page).cells)
+    print_row("`study import` of them", *measure(1, "study", "import", folder).cells)
+    print_row("`study report` after the import", *measure(repeats, "study", "report", *page).cells)
 
 
 def edits(scratch: Path) -> None:
@@ -49,7 +46,7 @@ def edits(scratch: Path) -> None:
             walls.append(time.perf_counter() - start)
             cpus.append(time.process_time() - used)
     wall, cpu = (statistics.median(times) * 1000 for times in (walls, cpus))
-    print(f"| The server takes in and saves a batch of edits, {FILES} files | {wall:.0f} ms | {cpu:.0f} ms |")
+    print_row(f"The server saves a batch of edits, {FILES} files", f"{wall:.0f} ms", f"{cpu:.0f} ms", "")
 
 
 if __name__ == "__main__":
@@ -58,8 +55,8 @@ if __name__ == "__main__":
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["REPOSKETCH_STUDY_FOLDER"] = name
-        print("| Work | Wall | CPU |\n|---|---|---|")
-        reports(Path(name), options.participants, options.events, options.repeats)
-        edits(Path(name))
+    with scratch_folder() as scratch:
+        os.environ["REPOSKETCH_STUDY_FOLDER"] = str(scratch)
+        print_head("Work", "Wall", "CPU", "Memory")
+        reports(scratch, options.participants, options.events, options.repeats)
+        edits(scratch)

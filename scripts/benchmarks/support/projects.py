@@ -1,5 +1,7 @@
 """Projects to measure on: a made-up one of any size, and real packages as they are installed."""
 
+import argparse
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -61,6 +63,11 @@ def installed(name: str) -> Files:
     code = [file for file in package.files or () if file.suffix == ".py" and file.parts[0] != ".."]
     readme = package.metadata.json["description"]
     return {"README.md": str(readme), **{file.as_posix(): file.read_text("utf-8") for file in code}}
+
+
+def add_option(parser: argparse.ArgumentParser, default: Sequence[str]) -> None:
+    meaning = f"numbers of made-up files, or installed packages (default: {' '.join(default)})"
+    parser.add_argument("--projects", nargs="+", default=default, metavar="NAME", help=meaning)
 
 
 def named(name: str) -> Files:

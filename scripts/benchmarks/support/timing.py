@@ -23,6 +23,10 @@ class Timed(NamedTuple):
     """The peak of its largest process."""
     output: str
 
+    @property
+    def cells(self) -> list[str]:
+        return [f"{self.wall:.2f} s", f"{self.cpu:.2f} s", f"{self.megabytes:.0f} MB"]
+
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
