@@ -60,6 +60,7 @@ def test_an_array_longer_than_the_buffer_keeps_its_line_numbers(tmp_path, monkey
     [
         ("a.jsonl", '{"intent": "cut\n[1]\n{"intent": "a", "code": " "}\n' + LINES, [1, 2, 3]),
         ("a.jsonl", '{"intent": "a", "code": "\\ud800"}\n{"intent": "a"}\n' + LINES, [1, 2]),
+        pytest.param("a.csv", TABLE + "a," + "x" * 250_001, [5], id="too long"),
         ("a.csv", TABLE + 'a,f(1,2)\nb,"x"y\nc\n', [5, 6, 7]),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 
 from building import reposketch, write
 from dataset.repositories import function, small
+from reposketch_training.datasets import making
 from reposketch_training.datasets.credentials import secret_line
 from reposketch_training.datasets.licences import is_wanted, licence_of_files
 
@@ -28,6 +29,26 @@ def test_a_repository_is_on_one_side_whatever_the_others_and_the_jobs(dataset, t
     sources = [tmp_path / "all" / name for name in "bcdefgh"]
     reposketch("dataset", "--jobs", "2", *sources, "--out", tmp_path / "out", "--validation-share", "0.4")
     assert made.rows("train.jsonl") == [sample for sample in made.samples if sample["repository"] != "a"]
+
+
+def test_an_interrupted_run_resumes(dataset, tmp_path, monkeypatch):
+    sources, seen, extract = [small(tmp_path / name) for name in "ab"], [], making.extract
+
+    def interrupted_once(source, settings):
+        seen.append(source.name)
+        if len(seen) == 2:
+            raise KeyboardInterrupt
+        return extract(source, settings)
+
+    monkeypatch.setattr(making, "extract", interrupted_once)
+    stopped, resumed = dataset(*sources), dataset(*sources)
+    assert (stopped.status, stopped.names, resumed.names, seen) == (130, set(), {"a", "b"}, ["a", "b", "b"])
+
+
+def test_a_readme_in_rest_is_read_as_a_build_reads_it(dataset, tmp_path):
+    readme = "shop\n====\n\nKeeps stock.\n\nUse\n---\n\n.. code-block:: python\n\n   import main\n"
+    (small(tmp_path / "a", **{"README.rst": readme}) / "README.md").unlink()
+    assert "```python\nimport main\n```" in dataset(tmp_path / "a").samples[0]["messages"][0]["content"]
 
 
 def test_git_urls_and_distributions_are_read_and_a_failed_clone_is_counted(dataset, tmp_path, monkeypatch):

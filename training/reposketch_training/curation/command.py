@@ -19,9 +19,9 @@ from reposketch.cli.options import (
     Unconfined,
 )
 from reposketch.cli.reporting import ANY_ORDER, reporting
-from reposketch.cli.run import printable
 from reposketch_training.datasets.command import Executor, Jobs
 from reposketch_training.extras import needs_extra
+from reposketch_training.functions.command import say
 from reposketch_training.reports.runs import TO_RESUME
 
 Column = Annotated[str | None, Option(metavar="NAME", help="Where INPUT's column has a name of its own.")]
@@ -85,14 +85,10 @@ def curate(
         named = {"intent": intent_column, "code": code_column, "tests": tests_column}
         given = Input(source, {role: name for role, name in named.items() if name}, split)
         others = [Input(path, {}, split) for path in compare or ()]
-        summary, profiles = Run(steps, worker, read_cluster(executor, jobs), _say).curate(given, others, out)
+        summary, profiles = Run(steps, worker, read_cluster(executor, jobs), say).curate(given, others, out)
     if as_json:
         typer.echo(json.dumps(results(steps, summary, profiles)))
     else:
         for table in overview(given.name, steps, summary, profiles):
             print_table(table)
-    _say(f"The pairs are in {out}, and the report is {out / HTML}")
-
-
-def _say(message: str) -> None:
-    typer.echo(printable(message), err=True)
+    say(f"The pairs are in {out}, and the report is {out / HTML}")

@@ -16,22 +16,15 @@ from reposketch_training.curation.pairs import CODE_MARK, TEXT_MARK, Pair
 from reposketch_training.datasets.samples import Sample
 from reposketch_training.functions.formats import SOLVE
 
-ONE_FENCE = re.compile(r"\s*(?P<fence>`{3,})(?P<language>\w*)\n(?P<code>.*?)\n?(?P=fence)\s*", re.DOTALL)
+ONE_FENCE = re.compile(
+    r"\s*(?P<fence>`{3,})(?P<language>\w*)\r?\n(?P<code>.*?)\r?\n?(?P=fence)\s*", re.DOTALL
+)
 # A line of one of these may well parse as Python.
 OTHER_LANGUAGE = re.compile(
     r"\b(?:(?i:javascript|typescript|java|php|ruby|html|css|\w*sql|bash|kotlin|scala|perl)\b"
     r"|C\+\+|C#|(?:in|an?) (?:C|R|Go)\b)"
 )
-INTENT_COLUMNS = (
-    "intent",
-    "instruction",
-    "text",
-    "prompt",
-    "question",
-    "problem",
-    "description",
-    "docstring",
-)
+INTENT_COLUMNS = ("intent", "instruction", "text", "prompt", "question", "problem", "description")
 CODE_COLUMNS = ("code", "solution", "snippet", "output", "answer", "response", "completion")
 TEST_COLUMNS = ("tests", "test", "test_list")
 
@@ -80,14 +73,12 @@ class Chat(Layout):
     def pair(self) -> Pair:
         fields: dict[str, Any] = self.model_extra or {}
         sample = Sample.model_validate(fields)
-        if "place" in fields:  # It has been curated before.
-            is_plain = len(sample.messages) == 2 and not sample.repository
-            return Pair.model_validate(fields | {"sketch": None if is_plain else sample})
+        sketch = sample if sample.repository or len(sample.messages) > 2 else None
+        if {"place", "intent", "code"} <= set(fields):  # It has been curated before.
+            return Pair.model_validate(fields | {"sketch": sketch})
         *_, question, reply = sample.messages
-        found = _from_reply(question.content, reply.content)
         name = " ".join(filter(None, [sample.repository, sample.task, sample.path, *sample.names[:1]]))
-        is_plain = len(sample.messages) == 2 and not sample.repository
-        return found.model_copy(update={"id": name, "sketch": None if is_plain else sample})
+        return _from_reply(question.content, reply.content).model_copy(update={"id": name, "sketch": sketch})
 
 
 class Mbpp(Layout):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from reposketch_shared.errors import BadInput
 from reposketch_training.curation.layouts import LAYOUTS, Layout, Mbpp, Named
@@ -25,7 +26,7 @@ MBPP_SPLITS: dict[Split, range] = {
 }
 """Its ten examples for few-shot prompts count as tests."""
 SPLIT_NAMES: dict[Split, str] = {"validation": "validation|valid|val|dev", "test": "test"}
-LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
+LONGEST_TEXT = 250_000
 
 
 def data_files(source: Path) -> list[Path]:
@@ -71,18 +72,25 @@ def _pairs(file: Path, columns: Columns, split: Split) -> Iterator[Pair | Malfor
         )
     is_mbpp = layout is Mbpp and {str(fields.get("task_id")) for fields in whole} == ALL_OF_MBPP
     for row in chain(first, rows):
-        if isinstance(row, Malformed):
-            yield row
-            continue
-        try:
-            pair = (layout or Named).model_validate(renamed(row.fields)).pair()
-        except ValidationError as error:
-            yield Malformed(row.place, explained(error))
-            continue
-        if LONE_SURROGATE.search(pair.intent + pair.code + pair.tests + pair.hint + pair.id):
-            yield Malformed(row.place, "it holds half of a character")
-            continue
-        if is_mbpp:
-            split = next(name for name, ids in MBPP_SPLITS.items() if int(pair.id) in ids)
-            pair = pair.model_copy(update={"origin": f"mbpp/{pair.id}"})
-        yield pair.model_copy(update={"place": pair.place or row.place, "split": split})
+        found = _pair(row.place, layout or Named, renamed(row.fields)) if isinstance(row, Row) else row
+        if isinstance(found, Pair):
+            found = found.model_copy(update=_in_mbpp(int(found.id)) if is_mbpp else {"split": split})
+        yield found
+
+
+def _pair(place: str, layout: type[Layout], fields: Mapping[str, Any]) -> Pair | Malformed:
+    try:
+        pair = layout.model_validate(fields).pair()
+        pair.model_dump_json()
+    except ValidationError as error:
+        return Malformed(place, explained(error))
+    except PydanticSerializationError:
+        return Malformed(place, "it holds half of a character")
+    if max(len(pair.intent), len(pair.code)) > LONGEST_TEXT:
+        return Malformed(place, f"its intent or its code has over {LONGEST_TEXT:,} characters")
+    return pair.model_copy(update={"place": pair.place or place})
+
+
+def _in_mbpp(number: int) -> dict[str, str]:
+    split = next(split for split, numbers in MBPP_SPLITS.items() if number in numbers)
+    return {"split": split, "origin": f"mbpp/{number}"}

@@ -1,6 +1,6 @@
 """A list of steps as a YAML file. docs/curation.md explains each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -28,6 +28,16 @@ KINDS: dict[str, type[Screen] | type[Step]] = {
 class Recipe:
     screens: tuple[Screen, ...] = ()
     steps: tuple[Step, ...] = ()
+
+    @property
+    def test_sets(self) -> list[Path]:
+        return [path for screen in self.screens if isinstance(screen, Leakage) for path in screen.against]
+
+    def cautions(self, has_model: bool) -> Iterator[str]:
+        if any(isinstance(screen, Leakage) for screen in self.screens) and not self.test_sets:
+            yield "Only the input's own test split, if it has one, is kept out: name others with --against."
+        if has_model and not any(isinstance(step, Correct | Design) for step in self.steps):
+            yield "No step of this recipe asks the model: pass --recipe design to use it."
 
     def described(self) -> list[dict[str, Any]]:
         every: list[Screen | Step] = [*self.screens, *self.steps]

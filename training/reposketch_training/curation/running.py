@@ -60,13 +60,14 @@ class Run:
 
     def curate(self, source: Input, others: Sequence[Input], out: Path) -> tuple[Summary, dict[str, Profile]]:
         """Returns also the profiles of the `others`, which are only measured."""
-        against = [path for screen in self.recipe.screens for path in getattr(screen, "against", ())]
-        inputs = [source.path, *(other.path for other in others), *against]
+        inputs = [source.path, *(other.path for other in others), *self.recipe.test_sets]
         check_is_free(out, [file for path in inputs for file in data_files(path)])
         worker = replace(self.worker, steps=self.recipe.steps, replies=out.resolve() / REPLIES)
         with worker.workshop() as workshop:
             for step in worker.steps:
                 step.check(workshop)
+        for caution in self.recipe.cautions(workshop.has_model):
+            self.say(caution)
         with unfinished(out) as folder:
             summary = self._curated(source, worker, folder)
             profiles: dict[str, Profile] = {}

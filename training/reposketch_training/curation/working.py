@@ -1,7 +1,6 @@
 """All the work for one shard of pairs. It depends on no other, so shards can be spread over machines."""
 
 import gc
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +8,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from reposketch.cli.options import ModelOptions
-from reposketch.cli.run import printable
 from reposketch.cli.session import opener
 from reposketch_shared.code.functions import forget_parsed
-from reposketch_shared.events import Event, Notice
 from reposketch_training.curation.pairs import Pair
 from reposketch_training.curation.profile.measures import AS_SAMPLE, PYLINT, SCORES, measured
 from reposketch_training.curation.steps import Step
 from reposketch_training.curation.summary import Summary
 from reposketch_training.curation.workshop import Workshop
+from reposketch_training.functions.command import announce
 
 
 class Shard(BaseModel):
@@ -39,7 +37,7 @@ class Worker:
     replies: Path | None = None
 
     def workshop(self) -> Workshop:
-        return Workshop(self.model and opener(self.model, _announce), self.allow_unconfined, self.replies)
+        return Workshop(self.model and opener(self.model, announce), self.allow_unconfined, self.replies)
 
     def __call__(self, text: str) -> str:
         shard = Shard.model_validate_json(text)
@@ -69,8 +67,3 @@ def _measured(shard: Shard, pairs: list[Pair]) -> Result:
         for name in (PYLINT, AS_SAMPLE) if PYLINT in measures.groups[SCORES] else ():
             pairs[index] = pairs[index].scored(name, measures.groups[SCORES][name])
     return Result(pairs=pairs, summary=summary)
-
-
-def _announce(event: Event) -> None:
-    if isinstance(event, Notice):
-        print(printable(event.message), file=sys.stderr)

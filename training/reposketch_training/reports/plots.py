@@ -14,6 +14,7 @@ from reposketch_training.reports.intervals import Estimate
 
 INCHES = (8, 3.4)
 MOST_UPRIGHT_LABELS = 6
+MOST_UPRIGHT_CHARACTERS = 60
 MOST_MARKED_POINTS = 30
 MARKERS = "os^Dv<>P*X"
 # Names come from users' folders, where a $ must not start a formula.
@@ -55,7 +56,7 @@ def bar_plot(
             starts, ends = ([middle + side for middle in middles] for side in (-0.45, 0.45))
             levels = [scale * level for level in marks.values()]
             axes.hlines(levels, starts, ends, colors="black", linestyles="dashed", label=marks_label)
-        is_slanted = len(groups) > MOST_UPRIGHT_LABELS
+        is_slanted = len(groups) > MOST_UPRIGHT_LABELS or len("".join(groups)) > MOST_UPRIGHT_CHARACTERS
         axes.set_xticks(
             range(len(groups)), groups, rotation=35 * is_slanted, ha="right" if is_slanted else "center"
         )
