@@ -26,6 +26,7 @@ FAMILIES = {
     "llama": {},
     "mistral": {"sliding_window": 4},
     "lfm2": {"layer_types": ["conv", "full_attention"]},
+    "mamba": {},
 }
 
 
@@ -56,7 +57,12 @@ async def answer(folder, arguments="--dtype float32", announce=print):
 
 @pytest.mark.parametrize(
     ("family", "reused"),
-    [("llama", [0, 9, 9, 11, 2]), ("mistral", [0, 9, 9, 11, 2]), ("lfm2", [0, 0, 9, 9, 0])],
+    [
+        ("llama", [0, 9, 9, 11, 2]),
+        ("mistral", [0, 9, 9, 11, 2]),
+        ("lfm2", [0, 0, 9, 9, 0]),
+        ("mamba", [0] * 5),
+    ],
 )
 def test_a_reused_cache_gives_the_logits_of_a_fresh_one(family, reused, monkeypatch):
     monkeypatch.setattr(reader, "CPU_BATCH_TOKENS", 4)

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import signal
+import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -45,6 +47,9 @@ async def child_process(
             await asyncio.wait_for(child.wait(), grace_seconds)
         with suppress(ProcessLookupError):
             child.kill()
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)  # the workers of one that crashed
         await child.communicate()
 
 

@@ -62,7 +62,7 @@ async def _download(entry: Entry, announce: Callable[[str], None]) -> Path:
     if not names:
         lacked = f"{entry.quantisation or 'whole'} GGUF model and no checkpoint to make one from"
         cause = f"it holds no {'checkpoint and no adapter' if entry.as_it_is else lacked}"
-        raise NotToBeHad(entry.repository, cause, "pass another model to --model")
+        raise NotToBeHad(entry.repository, cause, "choose another --model or --engine")
     total = await in_background(partial(_bytes_to_download, entry.repository, names))
     announce(f"Using {entry.repository}, a download of {decimal(total)}.")
     paths = []

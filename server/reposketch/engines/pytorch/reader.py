@@ -34,6 +34,7 @@ class Reader:
         # A recurrent layer cannot go back, so its state is copied where the last two prompts parted.
         self._bookmark = self._blank()
         self._parting = 0
+        self._can_resume = self._can_rewind or self._resumes_rightly()
 
     def go_to(self, prompt: Sequence[int]) -> int:
         """Says how many of the prompt's tokens need not be read. The last always is, for its logits."""
@@ -41,6 +42,8 @@ class Reader:
         if self._can_rewind:
             self._now.cache.crop(shared - len(self._now.tokens))
             del self._now.tokens[shared:]
+        elif not self._can_resume:
+            self._now, self._batch = self._blank(), len(prompt)
         elif shared < len(self._now.tokens):
             marked = self._bookmark.tokens
             is_of_use = len(marked) <= shared and marked == prompt[: len(marked)]
@@ -51,18 +54,37 @@ class Reader:
     def read_on(self, tokens: Sequence[int]) -> torch.Tensor | None:
         """Reads one more batch of the tokens. After the last, gives the logits of what follows them."""
         start = len(self._now.tokens)
-        end = min(start + self._batch, self._parting if start < self._parting else len(tokens))
-        batch = torch.tensor([tokens[start:end]], device=self._model.device)
+        end = min(start + self._batch, len(tokens))
+        if start < self._parting < end:
+            end = self._parting
         try:
-            output = self._model(batch, cache=self._now.cache, use_cache=True, **self._only_last)
+            logits = self._feed(self._now, tokens[start:end])
         except BaseException:
             self._now, self._parting = self._blank(), 0  # Some layers have taken the batch, and some not.
             raise
-        self._now.tokens += tokens[start:end]
         if end == self._parting:
             self._bookmark, self._parting = copy.deepcopy(self._now), 0
+        return logits if end == len(tokens) else None
+
+    def _feed(self, reading: Reading, tokens: Sequence[int]) -> torch.Tensor:
+        batch = torch.tensor([tokens], device=self._model.device)
+        output = self._model(batch, cache=reading.cache, use_cache=True, **self._only_last)
+        reading.tokens += tokens
         logits: torch.Tensor = output.logits[0, -1]
-        return logits.float().cpu() if end == len(tokens) else None
+        return logits.float().cpu()
+
+    @torch.inference_mode()
+    def _resumes_rightly(self) -> bool:
+        """Some recurrent layers, such as Mamba's, forget their state when given several tokens at once."""
+
+        def logits_after(*batches: list[int]) -> torch.Tensor:
+            reading = self._blank()
+            return [self._feed(reading, batch) for batch in batches][-1]
+
+        start, rest = [11, 12, 13, 14, 15, 16], [17, 18]
+        right = logits_after(start + rest)
+        rounding = (logits_after(start, rest[:1], rest[1:]) - right).abs().max()
+        return bool((logits_after(start, rest) - right).abs().max() <= 2 * rounding + 1e-4)
 
     def _blank(self) -> Reading:
         # Without a config, a layer with a sliding window keeps all its keys, and can be rewound.
