@@ -93,6 +93,15 @@ async def test_a_readme_that_fits_is_read_once(tmp_path):
     assert "Its files" not in first
 
 
+async def test_a_file_that_is_copied_from_a_short_readme_leaves_nothing_unread(tmp_path):
+    shown = '## Limits\n\nThe package ships `depot/limits.json`:\n\n```json\n{"parcels": 3}\n```\n'
+    write(tmp_path, {".reposketch/repo.sketch": "depot/limits.json\ndepot/parcels.py\n"})
+    model = SeededModel({"depot/parcels.py": function("parcels")})
+    result = await built(tmp_path, f"# depot\n\nRuns `depot/parcels.py`.\n\n{shown}", model)
+    assert (result.files["depot/limits.json"], model.prompts(Task.RESOURCE)) == ('{"parcels": 3}\n', [])
+    assert result.notices == []
+
+
 @pytest.mark.parametrize(
     "section",
     [

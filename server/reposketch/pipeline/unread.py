@@ -6,6 +6,7 @@ from itertools import groupby
 from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Job
 from reposketch_shared.events import Notice
+from reposketch_shared.prompts.excerpts import framed
 from reposketch_shared.prompts.readme_parts import Part
 from reposketch_shared.trace import stems
 
@@ -13,11 +14,12 @@ from reposketch_shared.trace import stems
 async def name_unread_parts(job: Job, paths: Collection[str]) -> None:
     """Of those that belong to these files, which have just been written."""
     cut = {path for path in paths if not job.has_shown_readme(path)}
-    quoted = {path for path in cut if await is_documented(job, path)}
-    if quoted and await job.asker.could_hold(job.readme_section().text):
-        cut -= quoted  # Exercises leave the README out on purpose, and not for want of room.
+    if cut and await job.asker.could_hold(job.readme_section().text):
+        # An exercise, or a file that is copied from the README, does without it on purpose.
+        cut = {path for path in cut if job.asker.has_shown(framed([])[0].text, path)}
     if not cut:
         return
+    quoted = {path for path in cut if await is_documented(job, path)}
     in_docstrings = {block for path in quoted for block in job.requirements.blocks_for(path)}
     words = stems(" ".join(job.project.files.get(path, "") for path in quoted))
     homes = job.excerpts().homes

@@ -92,7 +92,7 @@ class Excerpts:
             raise TooManyAtOnce
         first = next(iter(self._scores))  # It says what the project is.
         worth = {
-            part: (Rank.BACKGROUND, totals.get(path, 0))
+            part: (Rank.MINOR if is_minor(part.blocks[0]) else Rank.BACKGROUND, totals.get(path, 0))
             for part, totals in self._scores.items()
             if part not in seen
         }
