@@ -12,6 +12,7 @@ RST_FAULTS = 1_000
 RST_WORD_CHARACTERS = 1_000
 README_NAMES = 2_000
 """Functions, classes and methods."""
+README_PROGRAMS = 200
 MARKUP_DEPTH = 50
 """A list in a list takes two levels."""
 

@@ -6,16 +6,16 @@
 import re
 
 from reposketch_shared import limits
-from reposketch_shared.tree import Tree, folder_listing, parse_tree
+from reposketch_shared.tree import Tree, parse_tree, top_level
 
 TOKEN = re.compile(r"\[[^\]]*\]?|[(),\n]|[^(),\n\[]+")
 
 
-def format_nested(tree: Tree, folder: str = "") -> str:
-    files, folders = folder_listing(tree, folder)
-    notes = {name: " ".join(f"{imported};" for imported in tree[folder + name]) for name in files}
+def format_nested(tree: Tree) -> str:
+    files, folders = top_level(tree)
+    notes = {name: " ".join(f"{imported};" for imported in files[name]) for name in files}
     parts = [f"{name} [{note}]" if note else name for name, note in notes.items()]
-    parts += [f"{name} {format_nested(tree, f'{folder}{name}/')}" for name in folders]
+    parts += [f"{name} {format_nested(inside)}" for name, inside in folders.items()]
     return f"({', '.join(parts)})"
 
 

@@ -70,7 +70,7 @@ def oversize(text: str) -> str | None:
 
 
 def format_tree(tree: Tree) -> str:
-    return "\n".join([".", *_branches(tree, "", "")]) + "\n"
+    return "\n".join([".", *_branches(tree, "")]) + "\n"
 
 
 def with_entries(text: str, changes: Mapping[str, tuple[Import, ...] | None]) -> str:
@@ -187,19 +187,25 @@ def _noted_imports(note: str, path: str) -> tuple[Import, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def folder_listing(tree: Tree, folder: str) -> tuple[list[str], list[str]]:
-    """The names of its files and of its folders. `folder` is empty, or ends with a slash."""
-    inside = [path.removeprefix(folder) for path in tree if path.startswith(folder)]
-    files = sorted(name for name in inside if "/" not in name)
-    return files, sorted({name.partition("/")[0] for name in inside if "/" in name})
+def top_level(tree: Tree) -> tuple[Tree, dict[str, Tree]]:
+    """Its files, and the tree in each of its folders, both in order of name."""
+    files: Tree = {}
+    folders: dict[str, Tree] = {}
+    for path, notes in tree.items():
+        name, slash, rest = path.partition("/")
+        if slash:
+            folders.setdefault(name, {})[rest] = notes
+        else:
+            files[name] = notes
+    return dict(sorted(files.items())), dict(sorted(folders.items()))
 
 
-def _branches(tree: Tree, folder: str, margin: str) -> Iterator[str]:
-    files, folders = folder_listing(tree, folder)
+def _branches(tree: Tree, margin: str) -> Iterator[str]:
+    files, folders = top_level(tree)
     for count, name in enumerate([*files, *folders], start=1):
         branch, stem = ("└── ", "    ") if count == len(files) + len(folders) else ("├── ", "│   ")
         if count <= len(files):
-            yield margin + branch + format_entry(name, tree[folder + name])
+            yield margin + branch + format_entry(name, files[name])
         else:
             yield margin + branch + name
-            yield from _branches(tree, f"{folder}{name}/", margin + stem)
+            yield from _branches(folders[name], margin + stem)

@@ -28,6 +28,7 @@ READMES = {
         "a.md",
         fenced("".join(f"from a import f{n}\n" for n in range(limits.README_NAMES + 1))),
     ),
+    "200 programs": ("a.md", fenced("".join(f"python a{n}.py\n" for n in range(limits.README_PROGRAMS + 1)))),
     "5,000 lines": ("a.md", fenced("a\n" * (limits.CODE_BLOCK_LINES + 1))),
     "10,000 steps": ("a.md", "# shop\n\n" + 3 * (fenced("$ shop\n" * 3400) + "\n")),
     "over 1,000 characters": ("a.rst", "a-" * limits.RST_WORD_CHARACTERS),

@@ -1,7 +1,7 @@
 """The stream and the exit status that a README's prose gives to the errors that its commands show."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from reposketch_shared.readme.example import Example
@@ -30,6 +30,7 @@ class ErrorRules:
     def __init__(self, paragraphs: Iterable[str]) -> None:
         stating = (text for text in paragraphs if STDERR.search(text) or STATUS.search(text))
         self._rules = set(map(_rule_in, stating))
+        self._general = _agreed(self._rules)
 
     def applied(self, step: Example, *, is_last: bool = False) -> Example:
         shown = step.expected or ""
@@ -39,10 +40,14 @@ class ErrorRules:
         if not quoting and not ERROR_PREFIX.match(shown):
             may_be_error = ERROR_WORDS.search(shown.partition("\n")[0])
             return replace(step, exit_status=None) if may_be_error else step
-        rules = quoting or self._rules
-        statuses = {status for rule in rules for status in rule.statuses}
-        status = int(statuses.pop()) if len(statuses) == 1 else None
-        return replace(step, exit_status=status, on_stderr=any(rule.on_stderr for rule in rules))
+        status, on_stderr = _agreed(quoting) if quoting else self._general
+        return replace(step, exit_status=status, on_stderr=on_stderr)
+
+
+def _agreed(rules: Collection[_Rule]) -> tuple[int | None, bool]:
+    """The exit status, if the rules name just one, and whether any names standard error."""
+    statuses = {status for rule in rules for status in rule.statuses}
+    return int(statuses.pop()) if len(statuses) == 1 else None, any(rule.on_stderr for rule in rules)
 
 
 def _rule_in(paragraph: str) -> _Rule:

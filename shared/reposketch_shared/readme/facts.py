@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, dropwhile, pairwise
 
 from reposketch_shared.code.modules import Import, module_name, module_paths
@@ -71,7 +72,8 @@ class Facts:
         else:
             text = " ".join(s.text for symbol in self.symbols_in(path) for s in symbol.sentences)
             used = self.named_in(text) + self._described_before(path)[-LIKELY_IMPORTS:]
-        used += [s for s in self.symbols if Import(here, s.name) in self.exports]
+        offered = {export.name for export in self.exports if export.module == here}
+        used += [symbol for symbol in self.symbols if symbol.name in offered]
         own = {symbol.name for symbol in self.symbols_in(path)}
         foreign = [s for s in used if s.module not in ("", here) and not s.owner and s.name not in own]
         return tuple(sorted({Import(symbol.module, symbol.name) for symbol in foreign}))
@@ -79,8 +81,11 @@ class Facts:
     def _described_before(self, path: str) -> list[Symbol]:
         """Later functions tend to build on earlier ones, whether or not the README says so."""
         start = min((symbol.place for symbol in self.symbols_in(path) if symbol.sentences), default=(0, 0))
-        functions = [s for s in self.symbols if s.sentences and not s.is_class and not s.owner]
-        return [symbol for symbol in functions if symbol.place < start]
+        return [symbol for symbol, place in self._places.items() if place < start]
+
+    @cached_property
+    def _places(self) -> dict[Symbol, tuple[int, int]]:
+        return {s: s.place for s in self.symbols if s.sentences and not s.is_class and not s.owner}
 
 
 def find_facts(readme: Readme) -> Facts:
@@ -165,7 +170,7 @@ def _speaks_of_a_command(text: str) -> bool:
 
 
 def _paths(modules: list[str], layout: Layout) -> tuple[str, ...]:
-    known = module_paths(filter(is_importable, layout.notes))
+    known = dict(module_paths(filter(is_importable, layout.notes)))
     source = "src/" if any(path.startswith("src/") for path in known.values()) else ""
     ours = [name for name in [*modules, *known] if name.partition(".")[0] in layout.packages]
     parents = {name.rsplit(".", depth)[0] for name in ours for depth in range(1, name.count(".") + 1)}

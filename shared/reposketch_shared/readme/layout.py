@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from reposketch_shared import limits
 from reposketch_shared.code.modules import module_name
+from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, Block, Kind
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, find_names
@@ -138,6 +140,8 @@ def _commands(readme: Readme, names: Names, notes: dict[str, str]) -> tuple[Comm
             scripts[paths[-1]] = called[0]
         for path in filter(None, dict.fromkeys(paths)):
             blocks.setdefault(path, []).append(block)
+    if len(blocks) > limits.README_PROGRAMS:
+        raise BadInput(f"The README starts over {limits.README_PROGRAMS} programs: split the project.")
     return tuple(Command(path, tuple(shown), scripts.get(path, "")) for path, shown in blocks.items())
 
 

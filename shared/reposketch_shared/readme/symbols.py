@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reposketch_shared import limits
 from reposketch_shared.errors import BadInput
@@ -28,7 +29,7 @@ class Symbol:
     base: str = ""
     """The built-in exception that it derives from, if it is one."""
 
-    @property
+    @cached_property
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
