@@ -7,6 +7,7 @@ from reposketch.verify.environment import Environment
 from reposketch.verify.excuses import Excuses
 from reposketch.verify.harness.messages import Job
 from reposketch.verify.observing import Observed, observe
+from reposketch.verify.passed_imports import PassedImports
 from reposketch.verify.report import Report
 from reposketch.verify.running import Round
 from reposketch.verify.sandbox import Sandbox
@@ -14,6 +15,8 @@ from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.static.findings import static_findings
 from reposketch.verify.verdicts import Judge
 from reposketch_shared.code.distributions import distribution_of
+from reposketch_shared.code.functions import hold_parsed
+from reposketch_shared.code.modules import is_python
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import Example
 
@@ -21,7 +24,7 @@ NO_SANDBOX = "this machine has no sandbox to run code in"
 
 
 class Checker:
-    """Keeps nothing between calls, so threads may share one."""
+    """Threads may share one."""
 
     def __init__(
         self, readme: Readme, examples: Sequence[Example], sandbox: Sandbox | None, environment: Environment
@@ -30,6 +33,7 @@ class Checker:
         self._examples = examples
         self._sandbox = sandbox
         self._environment = environment
+        self._passed_imports = PassedImports()
 
     def check(
         self,
@@ -46,6 +50,7 @@ class Checker:
         `imports` and `tests` choose whether a run also imports each module and runs the project's own tests.
         """
         snapshot = Snapshot(files, assets)
+        hold_parsed(text for path, text in files.items() if is_python(path))
         missing = snapshot.missing_libraries(self._environment.installed())
         findings, runs = [], []
         if static:
@@ -59,4 +64,9 @@ class Checker:
     def _observe(self, jobs: Sequence[Job], snapshot: Snapshot) -> Observed:
         if not self._sandbox:
             return Observed({}, NO_SANDBOX)
-        return observe(jobs, snapshot, self._sandbox, self._environment)
+        installed = self._environment.installed()
+        known = self._passed_imports.holding(jobs, snapshot, installed)
+        due = [job for job in jobs if job.name not in known]
+        observed = observe(due, snapshot, self._sandbox, self._environment)
+        self._passed_imports.note(observed.by_job, snapshot, installed)
+        return Observed(known | observed.by_job, observed.cut_short)

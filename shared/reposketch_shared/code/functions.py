@@ -3,9 +3,9 @@
 import ast
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ PLACEHOLDER = 'raise NotImplementedError("TODO")'
 TOO_DEEP = f"the code is nested more than {limits.PYTHON_DEPTH} levels deep"
 CACHED_FILES = 1024
 """A build reads every file in turn, again and again, so a smaller cache than the project never hits."""
-CACHED_CHARACTERS = 3_000_000
-"""Of the files whose syntax trees are kept. A tree takes about 50 bytes a character."""
+CACHED_CHARACTERS = 600_000
+"""Of the texts whose syntax trees are kept. Each takes 60 bytes a character, and slows the collector."""
+FEWEST_CACHED = 8
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -104,8 +105,21 @@ def parse(source: str) -> ast.Module:
     return _parsed(source).module
 
 
-@cached(LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size), key=str, lock=Lock())
+_held: dict[str, _Parsed] = {}
+
+
+def hold_parsed(sources: Iterable[str]) -> None:
+    """Keeps the trees of these texts, in place of those held before. The checks read all, again and again."""
+    global _held
+    _held = {source: _parsed(source) for source in sources if parses(source)}
+
+
 def _parsed(source: str) -> _Parsed:
+    return _held.get(source) or _recently_parsed(source)
+
+
+@cached(LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size), key=str, lock=Lock())
+def _recently_parsed(source: str) -> _Parsed:
     with warnings.catch_warnings(action="ignore"):
         try:
             tree = ast.parse(source)
@@ -114,7 +128,7 @@ def _parsed(source: str) -> _Parsed:
         except (RecursionError, MemoryError) as error:
             raise SyntaxError(TOO_DEEP) from error
     _check_depth(tree)
-    return _Parsed(tree, len(source) + 1)
+    return _Parsed(tree, min(len(source) + 1, CACHED_CHARACTERS // FEWEST_CACHED))
 
 
 def _check_depth(tree: ast.Module) -> None:
@@ -134,6 +148,7 @@ def _may_exceed(node: ast.AST, room: int) -> bool:
     return True
 
 
+@lru_cache(maxsize=CACHED_FILES)
 def parses(source: str) -> bool:
     try:
         parse(source)
@@ -149,7 +164,9 @@ def functions(source: str) -> dict[str, Function]:
 
 def forget_parsed() -> None:
     """For a process that lives long: syntax trees are large."""
-    _parsed.cache_clear()
+    hold_parsed([])
+    _recently_parsed.cache_clear()
+    parses.cache_clear()
 
 
 def function_at(source: str, line: int) -> Function | None:

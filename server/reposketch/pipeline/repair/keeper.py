@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 from reposketch.pipeline.job import Files, Job
@@ -10,7 +11,7 @@ from reposketch.pipeline.repair.failures import RAISED_HERE, Failure, failures_i
 from reposketch.verify.report import Outcome, Problem, Report, Trial
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.distributions import canonical, distribution_of, third_party_modules
-from reposketch_shared.code.functions import FunctionId, functions, parses
+from reposketch_shared.code.functions import Function, FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.events import Repaired
@@ -69,11 +70,7 @@ class Keeper:
         if self._recites(files, target):
             return 2 * SERIOUS
         visible = Neighbours(files).visible(target.path)
-        return (
-            sum(doubt.weight for doubt in doubts(visible[target], visible.values()))
-            if target in visible
-            else 0
-        )
+        return _doubt(visible[target], tuple(visible.values())) if target in visible else 0
 
     def _recites(self, files: Files, target: FunctionId) -> bool:
         source = files.get(target.path, "")
@@ -155,6 +152,11 @@ class Keeper:
         return sorted(
             {*undeclared, *(n for n in report.needs if canonical(n) in self._job.inspector.unavailable)}
         )
+
+
+@lru_cache(maxsize=8)  # A candidate is weighed several times before it is kept.
+def _doubt(function: Function, visible: tuple[Function, ...]) -> int:
+    return sum(doubt.weight for doubt in doubts(function, visible))
 
 
 def _unfilled(files: Files, paths: Iterable[str]) -> int:

@@ -53,3 +53,5 @@ class Observation:
     entered: list[tuple[str, int]] = field(default_factory=list)
     """The path and first line of each function called."""
     opened: list[str] = field(default_factory=list)
+    loaded: list[str] = field(default_factory=list)
+    """For an import, the project's files that it loaded."""

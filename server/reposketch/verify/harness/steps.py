@@ -21,6 +21,7 @@ IMPORT_PATIENCE = 2
 def run_import(job: Job, watcher: Watcher) -> Observation:
     """Never as `__main__`; a script without that guard starts, and is stopped when it waits."""
     path, module = job.arguments[0], job.target
+    root, before = f"{Path.cwd()}{os.sep}", set(sys.modules)
     with watcher.watching(job.name, patience=IMPORT_PATIENCE) as seen, suppress(SystemExit):
         sys.argv = [path]
         folder = Path(path).absolute().parent
@@ -30,6 +31,10 @@ def run_import(job: Job, watcher: Watcher) -> Observation:
             runpy.run_path(str(Path(path).absolute()))
         else:
             importlib.import_module(module)
+    # Not `getattr`, which would make a lazy module load.
+    files = (inspect.getattr_static(sys.modules[name], "__file__", None) for name in {*sys.modules} - before)
+    own = (file.removeprefix(root) for file in files if isinstance(file, str) and file.startswith(root))
+    seen.loaded = [path, *(file.replace(os.sep, "/") for file in own)]
     return seen
 
 
