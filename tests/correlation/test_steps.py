@@ -75,10 +75,17 @@ def test_a_bad_correction_leaves_the_pair_with_the_reason(classifier, pair, repl
     assert left.scores["correlation"] < 50
 
 
-def test_a_steered_model_that_answers_its_own_task_is_read_up_to_there():
-    reply = Reply(" sort prices. Here is the code:\n\n```python\ndef sort", complete=False, usage=Usage())
-    asked = request(WRONG_INTENT, "", steered=True)
-    assert corrected(WRONG_INTENT, "intent", asked, reply) == "Write Python code to sort prices."
+@pytest.mark.parametrize(
+    ("pair", "side", "text", "wanted"),
+    [
+        (WRONG_INTENT, "intent", " sort prices.\n", "Write Python code to sort prices."),
+        (WRONG_CODE, "code", f"{SORTING}\n\nprint(sort_prices([1]))\n```", SORTING),
+    ],
+)
+def test_a_steered_model_is_not_shown_the_side_at_fault(pair, side, text, wanted):
+    asked = request(pair, "NameError" * (side == "code"), steered=True)
+    assert getattr(pair, side) not in asked.messages[0].content
+    assert corrected(pair, side, asked, Reply(text, complete=True, usage=Usage())) == wanted
 
 
 def test_what_is_missing_is_named_before_any_work(classifier, tmp_path):

@@ -20,7 +20,7 @@ def code_in(reply: str, problem: Problem) -> str:
         return text
     if problem.start and _is_body(blocks[0]):
         return problem.start + textwrap.indent(blocks[0], "    ")
-    return "\n".join(map(_without_demonstration, blocks[: _last_needed(blocks, problem) + 1]))
+    return "\n".join(map(without_demonstration, blocks[: _last_needed(blocks, problem) + 1]))
 
 
 def _last_needed(blocks: list[str], problem: Problem) -> int:
@@ -49,7 +49,7 @@ def _is_body(code: str) -> bool:
     return any(isinstance(node, ast.Return) for statement in outside for node in ast.walk(statement))
 
 
-def _without_demonstration(code: str) -> str:
+def without_demonstration(code: str) -> str:
     """A model's own calls and assertions after its code are no part of the answer."""
     definitions = _definitions(code)
     for statement in parse(code).body[max(definitions, default=-1) + 1 :]:
