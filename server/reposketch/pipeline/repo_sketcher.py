@@ -6,7 +6,7 @@ from dataclasses import replace
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.long_replies import ask_in_parts
-from reposketch.project.project import Project
+from reposketch.project.project import README_NAMES, Project
 from reposketch_shared.code.modules import is_python, module_name
 from reposketch_shared.conversation import Task
 from reposketch_shared.errors import BadInput, ModelUnusable
@@ -64,11 +64,15 @@ def stored_tree(project: Project) -> Tree:
     for path in [*project.files, *project.assets]:
         rules.admit(path)
     # The user may list files of their own that a build would never write, such as setup.py.
-    drawn = (entry.path for entry in entries(project.sketch or "", loose=False))
-    for path in (path for path in drawn if not _is_there(project, path)):
+    drawn = [entry.path for entry in entries(project.sketch or "", loose=False)]
+    # A README that has been renamed is not written again under its old name.
+    renamed = {path for path in drawn if path.lower() in README_NAMES and not project.exists(path)}
+    for path in (path for path in drawn if not _is_there(project, path) and path not in renamed):
         if reason := rules.admit(path) or project.workspace.refusal(path):
             raise BadInput(f"In {TREE_PATH}, {reason}: change or remove that line.")
-    tree = parse_tree(project.sketch or "").tree
+    tree = {
+        path: notes for path, notes in parse_tree(project.sketch or "").tree.items() if path not in renamed
+    }
     for reason in new_rivals(tree, project.files).values():
         raise BadInput(f"In {TREE_PATH}, {reason}: rename or remove one.")
     if not tree and project.sketch is not None:
