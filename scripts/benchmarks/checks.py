@@ -33,7 +33,8 @@ def medians(files: projects.Files, folder: Path, repeats: int) -> list[str]:
 
     def seconds(parts: dict[str, bool]) -> float:
         start = time.perf_counter()
-        checker.check(files | {"share.py": f"def half(n):\n    return n // 2  # {next(edits)}\n"}, **parts)
+        edited = files | {"share.py": f"def half(n):\n    return n // 2  # {next(edits)}\n"}
+        checker.check(edited, {}, **parts)
         return time.perf_counter() - start
 
     seconds({})  # The first round also creates the project's environment.

@@ -42,7 +42,7 @@ def bodies_in(text: str) -> dict[str, str]:
 
 def build(replies: Path, folder: Path, *options: str, steered: bool = False) -> Timed:
     steering = ["--steered"] * steered
-    command = ("build", folder, "--no-run", "--json", *NO_CEILING, *options)
+    command = ("build", str(folder), "--no-run", "--json", *NO_CEILING, *options)
     return run_python("-m", "support.instant", replies, *steering, *command)
 
 

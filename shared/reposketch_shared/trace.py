@@ -25,7 +25,7 @@ COMMON_WORDS = re.compile(
     r"the|and|for|with|that|this|from|are|was|its|has|not|each|all|can|you|when|return\w*|self"
 )
 
-CACHED_TEXTS = 8192
+CACHED_TEXTS = 32_768
 CACHED_FUNCTIONS = 20_000
 
 

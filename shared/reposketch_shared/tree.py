@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -113,8 +113,11 @@ def project_imports(files: dict[str, str], path: str) -> tuple[Import, ...]:
     """The note that a tree would carry for this file."""
     if not path.endswith(".py") or not parses(files[path]):
         return ()
-    modules = module_paths(files)
-    found = imports_in(parse(files[path]), path)
+    return own_imports(imports_in(parse(files[path]), path), module_paths(files), path)
+
+
+def own_imports(found: Iterable[Import], modules: dict[str, str], path: str) -> tuple[Import, ...]:
+    """Those of a file's imports that reach another file of the project."""
     return tuple(dict.fromkeys(i for i in found if imported_path(i, modules) not in (None, path)))
 
 

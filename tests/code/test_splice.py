@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from reposketch_shared.code.filling import fill_from
 from reposketch_shared.code.functions import functions
+from reposketch_shared.code.insertions import add_imports
 from reposketch_shared.code.sketches import placeholders, with_placeholders
-from reposketch_shared.code.splice import add_imports, function_sources, remove_functions, replace_bodies
+from reposketch_shared.code.splice import function_sources, remove_functions, replace_bodies
 
 many = settings(max_examples=60, deadline=None, database=None, derandomize=True)
 

@@ -10,10 +10,11 @@ from reposketch.pipeline.long_readme import with_unread_parts
 from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import PLACEHOLDER, functions, parse, parses
+from reposketch_shared.code.insertions import add_imports
 from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
 from reposketch_shared.code.names import bound_by
 from reposketch_shared.code.sketches import MAIN_GUARD, sketch_of_reply
-from reposketch_shared.code.splice import add_imports, replace_statement
+from reposketch_shared.code.splice import replace_statement
 from reposketch_shared.conversation import Task
 from reposketch_shared.documented.annotations import unannotated
 from reposketch_shared.documented.files import DocumentedSketcher, import_lines

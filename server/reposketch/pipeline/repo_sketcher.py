@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import starmap
 
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.long_replies import ask_in_parts
 from reposketch.project.project import README_NAMES, Project
-from reposketch_shared.code.modules import is_python, module_name
+from reposketch_shared.code.modules import Import, is_python, module_name, module_paths
 from reposketch_shared.conversation import Task
 from reposketch_shared.errors import BadInput, ModelUnusable
 from reposketch_shared.events import Notice, Written
@@ -31,8 +32,8 @@ from reposketch_shared.tree import (
     Tree,
     entries,
     format_tree,
+    own_imports,
     parse_tree,
-    project_imports,
     with_entries,
 )
 
@@ -83,7 +84,9 @@ def stored_tree(project: Project) -> Tree:
 
 def existing_tree(project: Project) -> Tree:
     paths = (path for path in [*project.files, *project.assets] if not refusal(path))
-    return {path: project_imports(project.files, path) for path in paths if path not in PACKAGING_FILES}
+    found = {path: project.summary(path).imports for path in paths if path not in PACKAGING_FILES}
+    modules = module_paths(project.files)
+    return {path: own_imports(starmap(Import, imports), modules, path) for path, imports in found.items()}
 
 
 async def sync_tree(project: Project) -> None:

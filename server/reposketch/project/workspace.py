@@ -162,7 +162,8 @@ class DiskWorkspace:
             except OSError as error:
                 return isinstance(error, FileNotFoundError)
             is_kind = stat.S_ISREG if depth == len(names) else stat.S_ISDIR
-            if not is_kind(found.st_mode) or getattr(found, "st_reparse_tag", 0):  # Windows has junctions.
+            is_junction = bool(getattr(found, "st_reparse_tag", False))  # on Windows
+            if is_junction or not is_kind(found.st_mode):
                 return False
         return True
 

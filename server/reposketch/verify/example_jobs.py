@@ -6,10 +6,11 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from reposketch.verify.harness.messages import Job
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.code.functions import FunctionNode, parse
+from reposketch_shared.code.functions import FunctionNode, parse, parses
 from reposketch_shared.readme.commands import Command, parse_command
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.scripts import bound_names, free_names, outer_names
@@ -51,10 +52,16 @@ class Scope:
     def __init__(self, snapshot: Snapshot) -> None:
         self._modules = snapshot.modules
         self._bound: set[str] = set()
-        self._homes: dict[str, str] = {}
+        self._files = snapshot.files
+
+    @cached_property
+    def _homes(self) -> dict[str, str]:
+        homes: dict[str, str] = {}
         for module, path in sorted(self._modules.items(), key=lambda item: "__main__" in item[0]):
-            if path in snapshot.trees and all(map(str.isidentifier, module.split("."))):
-                self._homes = dict.fromkeys(_defined_names(snapshot.trees[path]), module) | self._homes
+            if parses(self._files[path]) and all(map(str.isidentifier, module.split("."))):
+                for name in _defined_names(parse(self._files[path])):
+                    homes.setdefault(name, module)
+        return homes
 
     def knows(self, source: str) -> bool:
         """Whether the source uses the project, and no unknown name."""

@@ -8,13 +8,10 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reposketch_shared.code.functions import Function, FunctionNode, functions, parse
+from reposketch_shared.code.insertions import add_attribute, add_definitions, add_imports, add_method
 from reposketch_shared.code.lines import first_line
 from reposketch_shared.code.names import bound_by, bound_in, parameter_names, used_by, variables_in
 from reposketch_shared.code.splice import (
-    add_attribute,
-    add_definitions,
-    add_imports,
-    add_method,
     function_sources,
     replace_bodies,
     under_header,

@@ -6,15 +6,9 @@ from functools import partial
 
 from reposketch_shared.code.filling import fill_from, text_of
 from reposketch_shared.code.functions import Function, FunctionNode, functions, parse
+from reposketch_shared.code.insertions import add_definitions, add_imports, add_method
 from reposketch_shared.code.names import bound_by
-from reposketch_shared.code.splice import (
-    add_definitions,
-    add_imports,
-    add_method,
-    function_sources,
-    replace_header,
-    replace_statement,
-)
+from reposketch_shared.code.splice import function_sources, replace_header, replace_statement
 
 Change = Callable[[str], str]
 

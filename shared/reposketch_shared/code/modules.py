@@ -4,10 +4,16 @@ import ast
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import Any
 
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 """The fields in which a syntax tree holds statements."""
+BLOCK_HOLDERS = {
+    kind
+    for kind in (ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__())
+    if not {*BLOCK_FIELDS}.isdisjoint(kind._fields)
+}
 
 
 @dataclass(frozen=True, order=True)
@@ -50,30 +56,28 @@ def imports_in(tree: ast.AST, path: str) -> Iterator[Import]:
             yield from (Import(module, alias.name) for alias in node.names if module)
 
 
+def inner_statements(node: ast.AST) -> list[ast.AST]:
+    """Those directly inside it. A handler and a case count as statements."""
+    return [child for block in _blocks(node) for child in block]
+
+
+def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
+    """Every row of statements under `tree`."""
+    blocks = (block for node in _statements_in(tree) for block in _blocks(node))
+    return (block for block in blocks if block and isinstance(block[0], ast.stmt))
+
+
 def _statements_in(tree: ast.AST) -> Iterator[ast.AST]:
     """As `ast.walk`, which spends nearly all its time in expressions."""
     pending = deque([tree])
     while pending:
         yield (node := pending.popleft())
-        for field in _block_fields(type(node)):
-            pending.extend(getattr(node, field))
+        if type(node) in BLOCK_HOLDERS:
+            pending.extend(inner_statements(node))
 
 
-@cache
-def _block_fields(kind: type[ast.AST]) -> list[str]:
-    is_expression = issubclass(kind, ast.expr | ast.Expression)
-    return [field for field in BLOCK_FIELDS if field in kind._fields and not is_expression]
-
-
-def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
-    """Every row of statements under `tree`."""
-    blocks = (getattr(node, field) for node in _statements_in(tree) for field in _block_fields(type(node)))
-    return (block for block in blocks if block and isinstance(block[0], ast.stmt))
-
-
-def inner_statements(node: ast.AST) -> list[ast.AST]:
-    """Those directly inside it. A handler and a case count as statements."""
-    return [child for field in _block_fields(type(node)) for child in getattr(node, field)]
+def _blocks(node: ast.AST) -> list[Any]:
+    return [getattr(node, field, []) for field in BLOCK_FIELDS] if type(node) in BLOCK_HOLDERS else []
 
 
 def imported_path(imported: Import, modules: dict[str, str]) -> str | None:

@@ -33,7 +33,7 @@ def shape(root: ast.AST, without: Collection[object] = (), uses: set[str] | None
         elif isinstance(node, ast.AST):
             words.append(type(node).__name__)
             stack.append(")")
-            for name in _fields(type(node)):
+            for name in _fields(node._fields):
                 value = getattr(node, name, None)
                 if type(value) is list:
                     if items := [item for item in value if item not in without] if without else value:
@@ -47,5 +47,5 @@ def shape(root: ast.AST, without: Collection[object] = (), uses: set[str] | None
 
 
 @cache
-def _fields(kind: type[ast.AST]) -> list[str]:
-    return [name for name in kind._fields if name not in IGNORED_FIELDS]
+def _fields(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if name not in IGNORED_FIELDS]

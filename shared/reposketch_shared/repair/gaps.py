@@ -3,7 +3,7 @@
 import ast
 
 from reposketch_shared.code.functions import PLACEHOLDER, Function, parse
-from reposketch_shared.code.splice import add_definitions
+from reposketch_shared.code.insertions import add_definitions
 
 
 def method_called(caller: Function, name: str) -> str | None:

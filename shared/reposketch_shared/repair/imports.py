@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from reposketch_shared.code.functions import CACHED_FILES, functions, parse, parses
+from reposketch_shared.code.insertions import add_imports
 from reposketch_shared.code.modules import imported_path, imports_in, module_name, module_paths
 from reposketch_shared.code.names import bound_by, bound_in, variables_in
-from reposketch_shared.code.splice import add_imports, replace_bodies, replace_statement
+from reposketch_shared.code.splice import replace_bodies, replace_statement
 
 STANDARD_NAMES = {
     "abc": "ABC abstractmethod",

@@ -13,7 +13,7 @@ from reposketch.pipeline.repair.rules import to_text
 from reposketch.pipeline.sketch_filler import steered_body
 from reposketch.verify.report import Finding, Problem
 from reposketch_shared.code.functions import FunctionId, functions, parses
-from reposketch_shared.code.splice import add_method
+from reposketch_shared.code.insertions import add_method
 from reposketch_shared.conversation import Task
 from reposketch_shared.prompts import grammars, instructions
 from reposketch_shared.prompts.continuation import up_to_end_of

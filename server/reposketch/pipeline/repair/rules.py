@@ -8,10 +8,10 @@ from reposketch.pipeline.repair.failures import Failure
 from reposketch.pipeline.repair.keeper import Patch
 from reposketch.verify.report import Finding, Problem, Run
 from reposketch_shared.code.functions import functions, parse, parses
+from reposketch_shared.code.insertions import add_definitions, add_imports
 from reposketch_shared.code.modules import is_python, module_name, module_paths
 from reposketch_shared.code.names import bound_by
 from reposketch_shared.code.sketches import MAIN_GUARD
-from reposketch_shared.code.splice import add_definitions, add_imports
 from reposketch_shared.paths import refusal
 from reposketch_shared.readme.example import ExampleKind
 from reposketch_shared.repair.imports import (
