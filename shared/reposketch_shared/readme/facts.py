@@ -8,6 +8,7 @@ from itertools import chain, dropwhile, pairwise
 from reposketch_shared.code.modules import Import, module_name, module_paths
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
+from reposketch_shared.readme.inventory import Inventory
 from reposketch_shared.readme.layout import Command, Layout, find_layout, is_importable
 from reposketch_shared.readme.sentences import SPAN, Sentence, sentences, signature
 from reposketch_shared.readme.symbol_reader import SymbolReader
@@ -91,21 +92,23 @@ class Facts:
 def find_facts(readme: Readme) -> Facts:
     usage = find_usage(readme.blocks)
     layout = find_layout(readme, usage)
-    reader = SymbolReader(layout, usage)
+    inventory = Inventory(layout, usage)
+    reader = SymbolReader(layout, inventory)
     reader.read(readme)
-    symbols = reader.symbols.all
+    inventory.complete(readme)
+    symbols = inventory.symbols.all
     _place_homeless(symbols, layout)
-    commands = _described(layout.commands, readme, reader)
+    commands = _described(layout.commands, readme, symbols, set(reader.unclaimed))
     noted = [
         Import(module_name(p), word.strip(",")) for p, note in layout.notes.items() for word in note.split()
     ]
     exports = [
         offered
         for offered in dict.fromkeys(usage.imports + noted)
-        if (symbol := reader.symbols.find(offered.name, offered.module))
+        if (symbol := inventory.symbols.find(offered.name, offered.module))
         and symbol.module.startswith(f"{offered.module}.")
     ]
-    modules = [*reader.modules, *(symbol.module for symbol in symbols if symbol.module)]
+    modules = [*inventory.modules, *(symbol.module for symbol in symbols if symbol.module)]
     paths = _paths(modules, layout)
     of_commands = {sentence for said in commands.values() for sentence in said}
     general = tuple(sentence for sentence in reader.unclaimed if sentence not in of_commands)
@@ -138,7 +141,7 @@ def _place_homeless(symbols: list[Symbol], layout: Layout) -> None:
 
 
 def _described(
-    commands: tuple[Command, ...], readme: Readme, reader: SymbolReader
+    commands: tuple[Command, ...], readme: Readme, symbols: list[Symbol], unclaimed: set[Sentence]
 ) -> dict[Command, tuple[Sentence, ...]]:
     """What stands beside a command's examples and describes no function, or speaks of a command."""
     if not commands:
@@ -149,7 +152,7 @@ def _described(
         for index, block in enumerate(said)
         for place, _ in dropwhile(lambda placed: not _speaks_of_a_command(placed[1].text), enumerate(block))
     }
-    unclaimed, indexes = set(reader.unclaimed), {block: index for index, block in enumerate(readme.blocks)}
+    indexes = {block: index for index, block in enumerate(readme.blocks)}
     found = {}
     for command in commands:
         sections = {block.section for block in command.blocks}
@@ -160,7 +163,7 @@ def _described(
             places.update((index, place) for place, s in enumerate(said[index]) if is_free or s in unclaimed)
         found[command] = tuple(said[index][place] for index, place in sorted(places))
     taken = {sentence for described in found.values() for sentence in described}
-    for symbol in reader.symbols.all:
+    for symbol in symbols:
         symbol.sentences = [s for s in symbol.sentences if s not in taken or any(map(signature, s.spans))]
     return found
 
@@ -172,7 +175,7 @@ def _speaks_of_a_command(text: str) -> bool:
 def _paths(modules: list[str], layout: Layout) -> tuple[str, ...]:
     known = dict(module_paths(filter(is_importable, layout.notes)))
     source = "src/" if any(path.startswith("src/") for path in known.values()) else ""
-    ours = [name for name in [*modules, *known] if name.partition(".")[0] in layout.packages]
+    ours = [name for name in [*modules, *known] if layout.holds(name)]
     parents = {name.rsplit(".", depth)[0] for name in ours for depth in range(1, name.count(".") + 1)}
     packages = parents | {name for name in modules if "." not in name}
     for name in sorted({*modules, *parents}):

@@ -53,6 +53,9 @@ class Layout:
     """The paths that the README names, with the remark beside each in a drawing."""
     commands: tuple[Command, ...]
 
+    def holds(self, dotted: str) -> bool:
+        return dotted.partition(".")[0] in self.packages
+
 
 def find_layout(readme: Readme, usage: Usage) -> Layout:
     spans = [

@@ -3,14 +3,13 @@
 import builtins
 import re
 
-from reposketch_shared.code.modules import Import, module_name
+from reposketch_shared.code.modules import module_name
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.document import Readme, is_minor
-from reposketch_shared.readme.layout import Layout, is_importable
-from reposketch_shared.readme.listings import listed_signatures
+from reposketch_shared.readme.inventory import Inventory
+from reposketch_shared.readme.layout import Layout
 from reposketch_shared.readme.sentences import Sentence, heading_name, sentences, signature
-from reposketch_shared.readme.symbols import CLASS_NAME, Symbol, Symbols
-from reposketch_shared.readme.usage import Usage
+from reposketch_shared.readme.symbols import CLASS_NAME, Symbol
 from reposketch_shared.readme.vocabulary import ERROR_MODULES, RAISING
 
 FILE_SUFFIX = re.compile(
@@ -22,14 +21,11 @@ CLASS_HEADING = re.compile(r"(?:[Cc]lass )?`?(?:\w+\.)*(\w+)`?(?: [Cc]lass)?")
 class SymbolReader:
     """Reads as a person does: a name belongs to the module or class last introduced."""
 
-    def __init__(self, layout: Layout, usage: Usage) -> None:
-        self.symbols = Symbols()
-        self.modules = dict.fromkeys(module_name(path) for path in layout.notes if is_importable(path))
+    def __init__(self, layout: Layout, inventory: Inventory) -> None:
         self.unclaimed: list[Sentence] = []
         self._layout = layout
-        self._usage = usage
-        self._imports = dict.fromkeys(usage.imports)
-        self._noted: dict[str, str] = {}
+        self._inventory = inventory
+        self._symbols = inventory.symbols
         self._previous: Symbol | None = None
         """The subject of the block before, which a block that names none goes on about."""
         self._module = ""
@@ -38,8 +34,6 @@ class SymbolReader:
         self._heading_subject: Symbol | None = None
 
     def read(self, readme: Readme) -> None:
-        self._read_drawing()
-        self._read_imports()
         headings: list[str] = []
         for block in readme.blocks:
             self._enter(block)
@@ -48,49 +42,6 @@ class SymbolReader:
                 self._read_sentence(sentence)
             if block.kind is Kind.HEADING:
                 self._heading_subject = self._subject
-        self._read_listings(readme)
-        for symbol in self.symbols.all:
-            self._complete(symbol)
-
-    def _is_ours(self, dotted: str) -> bool:
-        return dotted.partition(".")[0] in self._layout.packages
-
-    def _read_drawing(self) -> None:
-        """A remark beside a file may list what it defines."""
-        for path, note in self._layout.notes.items():
-            if path.endswith(".py") and not path.endswith(("__init__.py", "__main__.py")):
-                for stated in filter(None, map(signature, re.findall(r"\w+\([^()]*\)", note))):
-                    self.symbols.declare(stated.name, module_name(path)).parameters = stated.parameters
-                if re.fullmatch(rf"(class )?{CLASS_NAME.pattern}((,| and) {CLASS_NAME.pattern})*", note):
-                    for name in CLASS_NAME.findall(note):
-                        self._noted[name] = module_name(path)
-
-    def _read_imports(self) -> None:
-        holders = {call.partition(".")[0] for call in self._usage.calls if "." in call}
-        for imported in self._imports:
-            if self._is_ours(imported.module):
-                inner = f"{imported.module}.{imported.name}"
-                if inner in self.modules or (imported.name in holders and imported.name.islower()):
-                    self.modules[inner] = None
-                elif imported.name.isidentifier() and not imported.name.isupper():
-                    self.symbols.declare(imported.name, imported.module)
-                self.modules[imported.module] = None
-        for dotted, calls in self._usage.calls.items():
-            if symbol := self._called(dotted):
-                symbol.calls += calls
-
-    def _called(self, dotted: str) -> Symbol | None:
-        holder, _, name = dotted.rpartition(".")
-        if not holder:
-            return self.symbols.find(name)
-        if (owner := self.symbols.find(holder)) and owner.is_class:
-            return self.symbols.declare(dotted, "")
-        if Import(holder) in self._imports and not self._is_ours(holder):
-            return None  # `torch.zeros` is not in our own `shop.torch`.
-        if self._is_ours(holder) and re.fullmatch(rf"(\w+\.)+{CLASS_NAME.pattern}", holder):
-            return self._qualified(holder, name)
-        module = next((known for known in self.modules if f".{known}".endswith(f".{holder}")), holder)
-        return self.symbols.declare(name, module) if self._is_ours(module) and "(" not in module else None
 
     def _enter(self, block: Block) -> None:
         self._previous = self._subject or self._previous
@@ -100,7 +51,7 @@ class SymbolReader:
         if not (is_minor(block) and block.kind is Kind.PARAGRAPH):
             self._subject = self._heading_subject
         made = {*re.findall(r"\b([A-Z]\w*)\(", block.text)} if block.kind is Kind.CODE else ()
-        if made and (shown := [s for s in self.symbols.all if s.name in made and s.is_class and s.calls]):
+        if made and (shown := [s for s in self._symbols.all if s.name in made and s.is_class and s.calls]):
             self._class = shown[-1]
         if block.kind is Kind.CODE or (self._class and block.kind is Kind.PARAGRAPH):
             self._previous = None
@@ -109,29 +60,13 @@ class SymbolReader:
         """The class that a heading above the block is named after, as in "The Cart class", "Methods"."""
         for heading in reversed(block.section[1:]):
             named = CLASS_HEADING.fullmatch(heading_name(heading).removeprefix("The "))
-            if named and (symbol := self.symbols.find(named[1])) and symbol.is_class and not symbol.base:
+            if named and (symbol := self._symbols.find(named[1])) and symbol.is_class and not symbol.base:
                 return symbol
         return None
 
-    def _read_listings(self, readme: Readme) -> None:
-        """A listing completes a known name. Any other `def` may be the reader's own code."""
-        for block, stated in listed_signatures(readme.blocks):
-            owner, dot, name = stated.name.rpartition(".")
-            fitting = [
-                symbol
-                for symbol in self.symbols.called(name)
-                if symbol.name == stated.name or (dot and not owner and symbol.owner)
-            ]
-            if len(fitting) > 1:
-                fitting = [symbol for symbol in fitting if symbol.name in " ".join(block.section)]
-            if len(fitting) == 1 and not fitting[0].parameters:
-                symbol = fitting[0]
-                symbol.parameters, symbol.is_async = stated.parameters, stated.is_async
-                symbol.returns = "" if symbol.is_class else stated.returns
-
     def _read_sentence(self, sentence: Sentence) -> None:
         modules = [module for span in sentence.spans if (module := self._module_in(span))]
-        self.modules |= dict.fromkeys(modules)
+        self._inventory.modules |= dict.fromkeys(modules)
         if modules and not RAISING.search(sentence.text):
             self._module, self._class = modules[0], None
         named = [
@@ -168,11 +103,11 @@ class SymbolReader:
 
     def _module_in(self, span: str) -> str:
         if span in self._layout.notes:
-            is_ours = self._is_ours(module_name(span)) or not self._layout.packages
+            is_ours = self._layout.holds(module_name(span)) or not self._layout.packages
             return module_name(span) if span.endswith(".py") and is_ours else ""
-        is_dotted = re.fullmatch(r"[a-z_]\w*(\.[a-z_]\w*)+", span) and self._is_ours(span)
+        is_dotted = re.fullmatch(r"[a-z_]\w*(\.[a-z_]\w*)+", span) and self._layout.holds(span)
         is_file = FILE_SUFFIX.fullmatch(span.rpartition(".")[2])
-        return span if is_dotted and not is_file and not self.symbols.find(span.rpartition(".")[2]) else ""
+        return span if is_dotted and not is_file and not self._symbols.find(span.rpartition(".")[2]) else ""
 
     def _symbol_in(self, span: str, sentence: Sentence, modules: list[str]) -> Symbol | None:
         stated = signature(span)
@@ -189,7 +124,7 @@ class SymbolReader:
         if symbol and stated and stated.is_async:
             symbol.is_async = True
         if symbol and not symbol.owner:
-            symbol.module = self._noted.get(symbol.name, symbol.module)
+            symbol.module = self._inventory.drawn_classes.get(symbol.name, symbol.module)
         if symbol and symbol.is_class and _is_raised(symbol, span, sentence):
             bases = re.findall(
                 rf"`{re.escape(span)}`[ ,(][^`.]*(?:sub|inherit|deriv)[^`]*`(\w+)`", sentence.text
@@ -208,49 +143,35 @@ class SymbolReader:
         is_introduced = sentence.text.startswith(f"`{name}(")
         if hasattr(builtins, name) and (is_class or not is_introduced):
             return None
-        if is_class and (is_stated or modules or name in self._noted or _looks_like_class(name, sentence)):
-            return self.symbols.declare(
+        if is_class and (
+            is_stated or modules or name in self._inventory.drawn_classes or _looks_like_class(name, sentence)
+        ):
+            return self._symbols.declare(
                 name, modules[0] if modules else "" if RAISING.search(sentence.text) else self._module
             )
         if not is_stated or not (is_introduced or modules or self._subject is None):
             return None
         return (
-            self.symbols.declare(f"{self._class.name}.{name}", "")
+            self._symbols.declare(f"{self._class.name}.{name}", "")
             if self._class
-            else self.symbols.declare(name, self._module)
+            else self._symbols.declare(name, self._module)
         )
 
     def _known(self, name: str) -> Symbol | None:
-        methods = [symbol for symbol in self.symbols.called(name) if symbol.owner]
+        methods = [symbol for symbol in self._symbols.called(name) if symbol.owner]
         own = [method for method in methods if self._class and method.owner == self._class.name]
-        return next(iter(own), None) or self.symbols.find(name) or next(iter(methods), None)
+        return next(iter(own), None) or self._symbols.find(name) or next(iter(methods), None)
 
     def _qualified(self, holder: str, name: str) -> Symbol | None:
-        module, _, last = holder.rpartition(".")
-        owner = self._usage.instances.get(last, last)
-        if CLASS_NAME.fullmatch(owner) and (self._is_ours(module) or self.symbols.find(owner)):
-            self.symbols.declare(owner, module)
-            return self.symbols.declare(f"{owner}.{name}", "")
-        if not self._is_ours(holder):
+        if method := self._inventory.method(holder, name):
+            return method
+        if not self._layout.holds(holder):
             return None
-        self.modules[holder] = None
-        symbol = self.symbols.declare(name, holder)
+        self._inventory.modules[holder] = None
+        symbol = self._symbols.declare(name, holder)
         if not symbol.is_class:
             self._module, self._class = holder, None
         return symbol
-
-    def _complete(self, symbol: Symbol) -> None:
-        if owner := self.symbols.find(symbol.owner):
-            symbol.module = owner.module
-        for path, note in self._layout.notes.items() if not symbol.module else ():
-            if not symbol.module and symbol.name in note.split() and not path.endswith("__init__.py"):
-                symbol.module = module_name(path)
-        shown = [
-            name.partition(".")[2] for name in self._usage.attributes if name.startswith(f"{symbol.name}.")
-        ]
-        if symbol.parameters == "" and any(call.args or call.keywords for call in symbol.calls):
-            symbol.parameters = None  # `clean()` only marks the name as a function's.
-        symbol.attributes = list(dict.fromkeys(symbol.attributes + shown))
 
 
 def _is_raised(symbol: Symbol, span: str, sentence: Sentence) -> bool:
