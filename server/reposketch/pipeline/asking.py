@@ -12,7 +12,7 @@ from reposketch.engines.model import Abilities, Model, PromptTooLong, Reply, Usa
 from reposketch.pipeline.options import Options, Profile
 from reposketch_shared.conversation import Message, Request, Sampling, Task
 from reposketch_shared.errors import ModelUnusable
-from reposketch_shared.events import Asking, Emit, TextArrived
+from reposketch_shared.events import Asking, Emit, Notice, TextArrived
 from reposketch_shared.prompts.sections import Section, joined, shortened
 
 OpenModel = Callable[[], AbstractAsyncContextManager[Model]]
@@ -91,9 +91,12 @@ class Asker:
         while True:
             try:
                 request = await self._fitted(question, model)
-                if self._options.profile is not Profile.DEFAULT:  # A baseline runs as it was published.
+                # A baseline runs as it was published, and what looked like a loop may be right.
+                if self._options.profile is not Profile.DEFAULT or question.attempt:
                     return await model.complete(request, listen)
-                return await complete_or_stop_a_loop(model, request, listen)
+                return await complete_or_stop_a_loop(
+                    model, request, listen, lambda said: self._emit(Notice(said))
+                )
             except PromptTooLong:
                 written.clear()
 
