@@ -30,6 +30,7 @@ from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.conversation import Message, Request
 from reposketch_shared.conversation import Task as Asked
 from reposketch_shared.engine_names import EngineName
@@ -42,7 +43,18 @@ from reposketch_training.sketcheval.repositories import Files, listed_paths, rea
 LOG = logging.getLogger("first_pass")
 RIVALS = ("paper", "limit")
 DEFAULT = Options(run=False, lint=False, ablations=frozenset([Ablation.NO_REPAIR]))
-COLUMNS = ("Task", "Side", "Seconds", "Requests", "Cut off", "Tokens read", "Written", "Kept", "Ratio")
+COLUMNS = (
+    "Task",
+    "Side",
+    "Seconds",
+    "Requests",
+    "Cut off",
+    "Tokens read",
+    "Written",
+    "Kept",
+    "Unfilled",
+    "Ratio",
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,7 @@ class Pass:
     seconds: float
     model: Watched
     kept: int
+    unfilled: int = 0
     was_stopped: bool = False
 
     @property
@@ -73,7 +86,9 @@ class Bench:
         self.report("`paper`", theirs, f"{ratio:.1f} for each token kept")
         authors = replace(self.choice, engine=EngineName.TRANSFORMERS, engine_args="--dtype bfloat16")
         theirs = await replace(self, choice=authors).first_pass(layers, paper, stop_at * ours.seconds)
-        self.report("`paper` on transformers", theirs, f"{theirs.over}{theirs.seconds / ours.seconds:.1f}")
+        self.report(
+            "`paper` on transformers, bfloat16", theirs, f"{theirs.over}{theirs.seconds / ours.seconds:.1f}"
+        )
 
     async def against_limit(self) -> None:
         ours = await self.first_pass({}, DEFAULT)
@@ -98,7 +113,8 @@ class Bench:
                     was_stopped = await self._stopped_at(times[0] + patience, asyncio.create_task(build(job)))
                 ended = self.clock() if was_stopped else max([*times, *(e.ended for e in model.exchanges)])
                 kept = await model.count_tokens("".join(kept_lines(model.exchanges, project.files)))
-        return Pass(ended - times[0], model, kept, was_stopped)
+        unfilled = sum(len(placeholders(text)) for path, text in project.files.items() if is_python(path))
+        return Pass(ended - times[0], model, kept, unfilled, was_stopped)
 
     async def limit(self, kept: int) -> Pass:
         """One request that holds only the README, and is left to write as many tokens as were kept."""
@@ -123,7 +139,7 @@ class Bench:
             sum(not e.reply.complete for e in exchanges),
             usage.prompt_tokens - usage.cached_prompt_tokens,
         )
-        counts = usage.model_calls, cut_off, read, usage.output_tokens, done.kept
+        counts = usage.model_calls, cut_off, read, usage.output_tokens, done.kept, done.unfilled
         print_row(self.task.name, side, f"{done.over}{done.seconds:.1f}", *counts, ratio)
         for exchange in exchanges:
             LOG.debug("%s", exchange)

@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from support.timing import print_head, print_row
 from support.watching import Exchange, Watched
 
 from reposketch.engines.replay import CHARACTERS_PER_TOKEN, ReplayModel, as_read, shared_start
@@ -31,10 +32,8 @@ from reposketch_training.sketcheval.steered_replay import SteeredReplay
 
 BLOCK_TOKENS = 16
 """vLLM's default on a GPU. It reuses whole blocks only."""
-WAYS = ("chat", "steered", "paper")
-HEADER = """\
-| Asked by | Window | Requests | Sent | Read, one slot | Read, a tree | Files the same |
-|---|--:|--:|--:|--:|--:|--:|"""
+TITLES = {"paper": "`paper`", "chat": "`default`, in chat", "steered": "`default`, steered, bodies only"}
+COLUMNS = ("Profile", "Window", "Requests", "Sent", "Read, one slot", "Read, a tree", "Files the same")
 
 
 def replay(reference: Reference, way: str, window: int) -> Counter[str]:
@@ -80,37 +79,39 @@ def served_by_a_tree(exchanges: Iterable[Exchange]) -> int:
     return blocks * BLOCK_TOKENS
 
 
-def row(title: str, window: int, counts: Counter[str]) -> str:
+def report(title: str, window: int, counts: Counter[str]) -> None:
     tokens = (f"{counts[key]:,} ({counts[key] / counts['code']:.2f})" for key in ("sent", "slot", "tree"))
-    same = f"{counts['same']} of {counts['files']}"
-    return f"| {title} | {window:,} | {counts['requests']:,} | {' | '.join(tokens)} | {same} |"
+    print_row(
+        title, f"{window:,}", f"{counts['requests']:,}", *tokens, f"{counts['same']} of {counts['files']}"
+    )
 
 
-def benchmark(
-    references: Sequence[Reference], ways: Sequence[str], windows: Sequence[int], each: bool
-) -> None:
-    print(f"Tokens, and their ratio to the code's.\n\n{HEADER}")
-    for window in windows:
-        for way in ways:
-            total = Counter[str]()
-            for reference in references:
-                total += (counts := replay(reference, way, window))
-                if each:
-                    print(row(f"{way}, {reference.name}", window, counts), flush=True)
-            print(row(way, window, total), flush=True)
-    print(f"\nThe code has {total['code']:,} tokens.")
+def benchmark(references: Sequence[Reference], ways: Sequence[str], window: int, each: bool) -> None:
+    print_head(*COLUMNS)
+    totals = {way: Counter[str]() for way in ways}
+    for way, total in totals.items():
+        for reference in references:
+            total += (counts := replay(reference, way, window))
+            if each:
+                report(f"{way}, {reference.name}", window, counts)
+        report(TITLES[way], window, total)
+    print(f"\nIn brackets is the ratio to the code's {total['code']:,} tokens.")
+    if totals.keys() >= {"paper", "chat"}:
+        print(
+            f"`paper` sends {totals['paper']['sent'] / totals['chat']['slot']:.1f} times what `default` reads in chat."
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of repositories, as for `eval sketcheval`")
     parser.add_argument("--only", action="append", default=[], metavar="GLOB")
-    parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
-    parser.add_argument("--windows", nargs="+", type=int, default=[32_768, 8_192], metavar="TOKENS")
+    parser.add_argument("--ways", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument("--context-tokens", type=int, default=8192)
     parser.add_argument("--each", action="store_true", help="also a row for each repository")
     given = parser.parse_args()
     if given.data:
         found = [read_reference(folder) for folder in find_folders(given.data, given.only)]
-        benchmark(found, given.ways, given.windows, given.each)
+        benchmark(found, given.ways, given.context_tokens, given.each)
     else:
         print("Not run: it needs --data, a folder of repositories such as SketchEval's 19.")
