@@ -97,9 +97,8 @@ def benchmark(references: Sequence[Reference], ways: Sequence[str], window: int,
         report(TITLES[way], window, total)
     print(f"\nIn brackets is the ratio to the code's {total['code']:,} tokens.")
     if totals.keys() >= {"paper", "chat"}:
-        print(
-            f"`paper` sends {totals['paper']['sent'] / totals['chat']['slot']:.1f} times what `default` reads in chat."
-        )
+        ratio = totals["paper"]["sent"] / totals["chat"]["slot"]
+        print(f"`paper` sends {ratio:.1f} times what `default` reads in chat.")
 
 
 if __name__ == "__main__":
