@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reposketch_shared.code.filling import fill_from
-from reposketch_shared.code.functions import functions
-from reposketch_shared.code.insertions import add_imports
+from reposketch_shared.code.functions import PLACEHOLDER, functions
+from reposketch_shared.code.insertions import add_imports, add_method
 from reposketch_shared.code.sketches import placeholders, with_placeholders
 from reposketch_shared.code.splice import function_sources, remove_functions, replace_bodies
 
@@ -106,3 +106,22 @@ def test_indents_that_black_leaves_keep_their_meaning_in_a_file_with_other_inden
 def test_a_block_that_loses_its_last_function_still_parses():
     source = "class A:\n    # Goes.\n    def f(self):\n        pass\n        # Goes too.\n\n# Stays.\nb = 1\n"
     assert remove_functions(source, ["A.f"]) == "class A:\n    pass\n\n# Stays.\nb = 1\n"
+
+
+def test_comments_above_a_placeholder_keep_their_bytes():
+    start = "def double(x):\n#    return x + x\n\n        # deeper\n"
+    source = f"{start}    {PLACEHOLDER}  # mine\n"
+    assert (
+        fill_from(source, "def double(x):\n    return 2 * x\n", ["double"])
+        == f"{start}    # mine\n    return 2 * x\n"
+    )
+
+
+def test_odd_layouts_keep_their_meaning():
+    decorated = "@(\n  a\n)\ndef f():\n    pass\n"
+    assert add_imports(decorated, ["import a"]) == f"import a\n\n\n{decorated}"
+    assert remove_functions(decorated, ["f"]) == ""
+    header = 'def f(x="""\n# no"""):\n'
+    assert replace_bodies(f"{header}    pass\n", {"f": "def f(): return 1\n"}) == f"{header}    return 1\n"
+    for owner in ('class A:\n    "d"; x = 1\n', "class A:\n\f    x = 1\n"):
+        assert add_method(owner, "A", "def f(self): pass\n") == f"{owner}\n    def f(self):\n        pass\n"

@@ -49,3 +49,18 @@ async def test_a_busy_server_gets_fewer_and_a_refusal_stands_only_for_a_lone_req
     with nullcontext() if quota else pytest.raises(Refused):
         await asyncio.gather(*(pace.run(server.stream, server.read) for _ in range(40)))
     assert server.answered == (40 if quota else 0)
+
+
+async def test_one_burst_of_refusals_is_announced_and_got_over():
+    server, said = Server(16), []
+    pace, refusals = Pace(16, is_known=True, announce=said.append), iter(range(16))
+
+    async def busy_at_first():
+        await asyncio.sleep(0)
+        if next(refusals, None) is not None:
+            raise Refused(503, "Busy")
+        async for chunk in server.stream():
+            yield chunk
+
+    await asyncio.gather(*(pace.run(busy_at_first, server.read) for _ in range(80)))
+    assert (server.most_held, server.answered, len(said)) == (16, 80, 1)

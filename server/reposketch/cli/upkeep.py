@@ -19,6 +19,11 @@ async def status(run: Run, everything: bool) -> Output:
     from reposketch.pipeline.status import status as survey
 
     found = await survey(run.project)
+    if not run.project.stored_lock.is_whole:
+        print(
+            "The lock file is behind a build: let that end, or build again, before you commit.",
+            file=sys.stderr,
+        )
     return Output(reports.status(found, everything), found.model_dump(mode="json"))
 
 

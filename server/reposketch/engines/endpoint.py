@@ -54,7 +54,7 @@ async def connect(
         raise explain(error, server, choice.model or "") from None
 
     abilities = Abilities(stated.context_tokens, bool(choice.steer), choice.concurrency or stated.concurrency)
-    pace = Pace(abilities.concurrency, is_known=bool(choice.concurrency))
+    pace = Pace(abilities.concurrency, is_known=bool(choice.concurrency), announce=announce)
     model = HttpModel(name, abilities, dialect, server, _patience(), announce, pace)
     if choice.steer and not await _can_be_steered(model):
         announce(f"{server} does not follow a grammar and a reply prefix, so it is asked in plain chat.")

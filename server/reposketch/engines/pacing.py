@@ -9,15 +9,19 @@ from reposketch.engines.connection import Json, Refused
 
 MOST_UNANSWERED = 4
 """A server with few slots queues the rest, and a request in a long queue would pass for a stall."""
+REPLIES_FOR_ONE_MORE = 4
 BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 
 Chunks = AsyncGenerator[Json]
 
 
 class Pace:
-    def __init__(self, most: int, *, is_known: bool) -> None:
+    def __init__(self, most: int, *, is_known: bool, announce: Callable[[str], None] = print) -> None:
         """Unless `most` is known to suit the server, more requests follow only as it starts to answer."""
-        self._most = most
+        self._ceiling = most
+        self._most: float = most
+        self._cuts = 0
+        self._announce = announce
         self._most_unanswered = most if is_known else MOST_UNANSWERED
         self._running = 0
         self._unanswered: set[Chunks] = set()
@@ -26,21 +30,29 @@ class Pace:
     async def run(self, send: Callable[[], Chunks], read: Callable[[Chunks], Awaitable[None]]) -> None:
         """A request that the server is too busy for is sent again among half as many, and at last alone."""
         while True:
-            while self._running >= self._most or len(self._unanswered) >= self._most_unanswered:
+            while self._running + 1 > self._most or len(self._unanswered) >= self._most_unanswered:
                 self._changed.clear()
                 await self._changed.wait()
-            chunks, had_company = send(), self._running > 0
+            chunks, had_company, cuts = send(), self._running > 0, self._cuts
             self._running += 1
             self._unanswered.add(chunks)
             try:
-                return await read(self._watched(chunks))
+                await read(self._watched(chunks))
+                self._most = min(self._ceiling, self._most + 1 / REPLIES_FOR_ONE_MORE)
+                return
             except Refused as refusal:
                 if refusal.status not in BUSY or not (had_company or self._running > 1):
                     raise
-                self._most = min(self._most, max(1, self._running // 2))
+                if cuts == self._cuts:  # Those that were sent before a cut say nothing new.
+                    self._halve()
             finally:
                 self._running -= 1
                 self._note_answer(chunks)
+
+    def _halve(self) -> None:
+        if not self._cuts:
+            self._announce("The server is busy, so it gets fewer requests at once for a while.")
+        self._most, self._cuts = max(1, min(self._most, self._running) // 2), self._cuts + 1
 
     async def _watched(self, chunks: Chunks) -> Chunks:
         async with aclosing(chunks):

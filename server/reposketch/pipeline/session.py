@@ -1,7 +1,8 @@
 """Opens a project for one command."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,9 +13,12 @@ from reposketch.pipeline.job import Job
 from reposketch.pipeline.options import Options, Profile
 from reposketch.pipeline.plain_chat import PlainAsker
 from reposketch.project.project import Project
+from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.events import Asking, Emit, Event, Notice, ReadmeRead, TextArrived
 from reposketch_shared.readme.document import parse_readme
 from reposketch_shared.requirements import read_requirements
+
+PAUSE_SECONDS = 0.5
 
 
 @asynccontextmanager
@@ -39,10 +43,28 @@ async def open_job(
         inspector = Inspector(project, requirements, options)
         await inspector.install(emit)
         chosen = PlainAsker(asker) if Ablation.NO_STEERING in options.ablations else asker
-        try:
+        async with _with_whole_lock(project):
             yield Job(project, requirements, options, chosen, inspector, emit)
-        finally:
-            await project.close()
+
+
+@asynccontextmanager
+async def _with_whole_lock(project: Project) -> AsyncIterator[None]:
+    """At the end, and whenever the writes pause, as they do while the model is at work."""
+
+    async def in_pauses() -> None:
+        while True:
+            version = project.stored_lock.version
+            await asyncio.sleep(PAUSE_SECONDS)
+            if project.stored_lock.version == version:
+                with suppress(RepoSketchError, OSError):  # The next write says what is wrong.
+                    await project.fold_journal()
+
+    task = asyncio.create_task(in_pauses())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await project.fold_journal()
 
 
 async def drafted(job: Job) -> Job:

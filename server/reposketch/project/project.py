@@ -215,7 +215,7 @@ class Project:
         async with self._writing:
             await self._store_lock([only] if only else ())
 
-    async def close(self) -> None:
+    async def fold_journal(self) -> None:
         """Leaves a lock file that is whole, ready to be committed."""
         if not self.stored_lock.is_whole:
             await self.save_lock()

@@ -6,6 +6,7 @@ Writing the whole lock after every function would make a build's time grow with 
 import os
 import time
 from collections.abc import Collection
+from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,7 +15,8 @@ from reposketch.project.workspace import OWN_FOLDER, NotText, Workspace, store
 from reposketch_shared.code.units import digest
 from reposketch_shared.errors import BadInput
 
-JOURNAL_PATH = f"{OWN_FOLDER}lock.journal"
+JOURNALS = f"{OWN_FOLDER}journals"
+"""Each is named after the lock file that it adds to, so that another branch leaves it alone."""
 LARGEST_SHARE_OF_TIME = 0.02
 """For writing the whole lock. At a real model's pace, that is after nearly every reply."""
 
@@ -23,7 +25,7 @@ class Entry(BaseModel):
     """A line of the journal."""
 
     follows: str
-    """The version of the lock that it changes, so that it never changes another branch's."""
+    """The version of the lock that it changes."""
     files: dict[str, dict[str, Unit] | None]
     rest: Lock | None = None
     """The other fields, if any has changed."""
@@ -36,7 +38,7 @@ class StoredLock:
         self.text = ""
         """Of the lock file alone."""
         self._workspace = workspace
-        self._journal = workspace.root / JOURNAL_PATH
+        self._journal = workspace.root / JOURNALS / self.version
         self._rest = Lock()
         self._next_whole = 0.0
         """A command's first write is whole, so it never adds to the journal of one that was killed."""
@@ -58,6 +60,7 @@ class StoredLock:
             return None
         self.text = stored.text.replace("\r\n", "\n")
         self.version, lock = digest(self.text), parse_lock(self.text)
+        self._journal = self._journal_of(self.version)
         for line in self._journal_lines():
             try:
                 entry = Entry.model_validate_json(line)
@@ -73,7 +76,9 @@ class StoredLock:
         if text != self.text:
             await store(self._workspace, LOCK_PATH, text)
             self._next_whole = start + (time.monotonic() - start) / LARGEST_SHARE_OF_TIME
+        self._journal_of(digest(self.text)).unlink(missing_ok=True)
         self.text, self.version, self._rest = text, digest(text), _rest_of(lock)
+        self._journal = self._journal_of(self.version)
         self._journal.unlink(missing_ok=True)
         self._is_synced = True
 
@@ -86,6 +91,7 @@ class StoredLock:
         rest = None if _is_same_rest(lock, self._rest) else _rest_of(lock)
         line = Entry(follows=self.version, files=files, rest=rest).model_dump_json(exclude_defaults=True)
         due, self._next_whole = self._next_whole, 0  # Nothing may follow a line that fails half-way.
+        self._journal.parent.mkdir(exist_ok=True)
         with self._journal.open("ab") as journal:
             journal.write(f"{line}\n".encode())
         self.version, self._rest = digest(line), rest or self._rest
@@ -98,9 +104,12 @@ class StoredLock:
                 os.fsync(journal.fileno())
             self._is_synced = True
 
-    def _journal_lines(self) -> list[str]:
-        if reason := self._workspace.refusal(JOURNAL_PATH):
+    def _journal_of(self, version: str) -> Path:
+        if reason := self._workspace.refusal(f"{JOURNALS}/{version}"):
             raise BadInput(f"{reason}: move it away.")
+        return self._workspace.root / JOURNALS / version
+
+    def _journal_lines(self) -> list[str]:
         try:
             return self._journal.read_bytes().decode(errors="replace").split("\n")
         except FileNotFoundError:

@@ -10,7 +10,6 @@ from reposketch_shared.code.functions import FunctionNode
 from reposketch_shared.code.layout import Definition, Edit, Layout, has_docstring
 from reposketch_shared.code.lines import (
     INDENT,
-    first_line,
     is_comment,
     shifted,
 )
@@ -35,13 +34,13 @@ def add_definitions(source: str, code: str, *, before: str = "") -> str:
     body = file.module.body
     places = (i for i, s in enumerate(body) if _is_named(s, before) or _is_main_guard(s))
     position, first, last = next(places, len(body)), new.module.body[0], new.module.body[-1]
-    text = file.placed(new.text(first_line(first), new.end(last)), "")
+    text = file.placed(new.text(new.start(first), new.end(last)), "")
     return _inserted(file, position, _gap(first) * bool(position) + text, is_set_off=True)
 
 
 def add_method(source: str, class_name: str, code: str) -> str:
     other, method = formatted_at(code, depth=1)
-    text = "\n" + shifted(other.text(first_line(method), other.end(method)), INDENT, "")
+    text = "\n" + shifted(other.text(other.start(method), other.end(method)), INDENT, "")
     file, classes = _with_classes(source, class_name)
     return file.edited(_new_member(file, owner, len(owner.body), text) for owner in classes)
 
@@ -75,7 +74,7 @@ def _inserted(file: Layout, position: int, text: str, *, is_set_off: bool) -> st
     body = file.module.body
     while 0 < position < len(body) and body[position].lineno == body[position - 1].end_lineno:
         position += 1
-    following = first_line(body[position]) if position < len(body) else len(file.lines) + 1
+    following = file.start(body[position]) if position < len(body) else len(file.lines) + 1
     last = file.end(body[position - 1]) if position else following - 1
     if is_set_off and position < len(body) and following == last + 1:
         text += _gap(body[position])

@@ -41,7 +41,14 @@ class Layout:
         return "".join(self.lines[first - 1 : last]).rstrip("\r\n") + "\n" if first <= last else ""
 
     def margin(self, statement: ast.stmt) -> str:
-        return margin_of(self.lines[statement.lineno - 1])
+        return margin_of(self.lines[statement.lineno - 1].lstrip("\f"))
+
+    def start(self, statement: ast.stmt) -> int:
+        """Its first line. A decorator in brackets may start below its `@`."""
+        first = first_line(statement)
+        while first < statement.lineno and not self.lines[first - 1].lstrip().startswith("@"):
+            first -= 1
+        return first
 
     def end(self, statement: ast.stmt) -> int:
         """Its last line, with the comments that close its block."""
@@ -55,7 +62,9 @@ class Layout:
         return self.header_end(node) + 1
 
     def header_end(self, node: Definition) -> int:
-        return start_with_comments(self.lines, first_line(node.body[0]), node.lineno) - 1
+        parts = [*ast.iter_child_nodes(node.args), node.returns] if isinstance(node, FunctionNode) else []
+        floor = max(getattr(part, "end_lineno", 0) for part in [*parts, None]) or node.lineno
+        return start_with_comments(self.lines, self.start(node.body[0]), floor) - 1
 
     def placed(self, code: str, margin: str, standing_at: str = "") -> str:
         """Code whose indents are four spaces, as it would be written here."""
@@ -68,14 +77,15 @@ class Layout:
         return own if is_same else plain
 
     def edited(self, edits: Iterable[Edit]) -> str:
-        """They do not overlap. A file that has no line end at its end gets none from a replacement."""
+        """They do not overlap. Raises SyntaxError, rather than give a file that no longer parses."""
         lines, ending = list(self.lines), line_end_of(self.source)
         for first, last, text in sorted(edits, reverse=True):
             text = LINE_END.sub(ending, text)
             if lines and last == len(self.lines) and not self.source.endswith(("\r", "\n")):
                 text = ending + text if first > last else text.removesuffix(ending)
             lines[first - 1 : last] = [text]
-        return "".join(lines)
+        parse(changed := "".join(lines))
+        return changed
 
     def spread(self, nodes: Iterable[Definition]) -> "Layout":
         """With no statement of theirs on the header's line or the docstring's, as in `def f(): pass`."""
@@ -87,7 +97,9 @@ class Layout:
         if head := self._before(first).rstrip():
             margin, statements = self.margin(node) + self._level, node.body
             head, tail = head + re.sub(r"^\s*;", "", self._after(statements[-1])) + "\n", ""
-        elif has_docstring(node) and any(a.end_lineno == b.lineno for a, b in pairwise(node.body[:2])):
+        elif (isinstance(node, FunctionNode) and has_docstring(node)) and any(
+            a.end_lineno == b.lineno for a, b in pairwise(node.body[:2])
+        ):
             margin, statements = self.margin(first), node.body[:2]
             tail = self._after(statements[-1])
         else:

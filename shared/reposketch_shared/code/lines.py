@@ -72,7 +72,7 @@ def shifted(code: str, old: str, new: str, level: str = INDENT) -> str:
     def moved(line: str) -> str:
         if not line.strip():
             return line.lstrip(" \t")
-        rest = line.removeprefix(old)
+        rest = line.lstrip("\f").removeprefix(old)
         margin = margin_of(rest)
         return new + margin.replace(INDENT, level) + rest[len(margin) :]
 

@@ -11,7 +11,6 @@ from reposketch_shared.code.lines import (
     LINE_END,
     comments_at,
     end_with_comments,
-    first_line,
     is_comment,
     shifted,
     start_with_comments,
@@ -24,7 +23,9 @@ def function_sources(source: str, only: Collection[str] | None = None) -> dict[s
     """Each function as it would stand at the top of a file."""
     file = Layout(source)
     return {
-        name: shifted(file.text(function.first_line, file.end(function.node)), file.margin(function.node), "")
+        name: shifted(
+            file.text(file.start(function.node), file.end(function.node)), file.margin(function.node), ""
+        )
         for name, function in functions(source).items()
         if only is None or name in only
     }
@@ -47,9 +48,9 @@ def replace_header(source: str, name: str, donor: str) -> str:
     if name not in targets:
         return source
     own, (other, new) = targets[name].node, formatted_at(donor, name.count("."))
-    first, last = first_line(own), file.header_end(own)
+    first, last = file.start(own), file.header_end(own)
     remark = comments_at(file.text(first, last)).get(last - first + 1)
-    header = other.text(first_line(new), other.header_end(new))
+    header = other.text(other.start(new), other.header_end(new))
     header = header.rstrip().removesuffix(comments_at(header).get(header.count("\n"), "")).rstrip()
     header += f"  {remark}\n" if remark else "\n"
     header = file.placed(
@@ -70,7 +71,7 @@ def remove_functions(source: str, names: Collection[str]) -> str:
     for block in blocks_in(file.module):
         is_emptied = block is not file.module.body and gone.issuperset(block)
         for index, node in ((index, node) for index, node in enumerate(block) if node in gone):
-            first = first_line(node)
+            first = file.start(node)
             if index or block is not file.module.body:  # Comments at the very top may head the whole file.
                 first = start_with_comments(file.lines, first, file.end(block[index - 1]) if index else 0)
             filler = f"{file.margin(node)}pass\n" if is_emptied and not index else ""
@@ -159,8 +160,12 @@ def _with_body(file: Layout, function: Function, donor: str) -> Edit:
     if not function.is_placeholder:
         return Edit(first, file.end(node), body)
     # Comments around a placeholder may be a person's.
-    own = comments_at(file.text(first, function.last_line)).values()
-    lines, opening = whole_lines(body), first_line(new.body[has_docstring(new)]) - start
-    fresh = [line for line in lines[:opening] if not is_comment(line) or line.strip() not in own]
-    kept = [f"{margin}{comment}\n" for comment in own]
-    return Edit(first, function.last_line, "".join([*kept, *fresh, *lines[opening:]]))
+    raising = function.statements[0].lineno
+    above = comments_at(file.text(first, raising - 1)).values()
+    beside = comments_at(file.text(raising, function.last_line)).values()
+    lines, opening = whole_lines(body), other.start(new.body[has_docstring(new)]) - start
+    fresh = [
+        line for line in lines[:opening] if not is_comment(line) or line.strip() not in (*above, *beside)
+    ]
+    kept = [f"{margin}{comment}\n" for comment in beside]
+    return Edit(raising if above else first, function.last_line, "".join([*kept, *fresh, *lines[opening:]]))
