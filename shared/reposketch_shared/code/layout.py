@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import NamedTuple
 
 from reposketch_shared.code.functions import FunctionNode, parse, parses
@@ -97,9 +96,7 @@ class Layout:
         if head := self._before(first).rstrip():
             margin, statements = self.margin(node) + self._level, node.body
             head, tail = head + re.sub(r"^\s*;", "", self._after(statements[-1])) + "\n", ""
-        elif (isinstance(node, FunctionNode) and has_docstring(node)) and any(
-            a.end_lineno == b.lineno for a, b in pairwise(node.body[:2])
-        ):
+        elif isinstance(node, FunctionNode) and _goes_on_after_docstring(node):
             margin, statements = self.margin(first), node.body[:2]
             tail = self._after(statements[-1])
         else:
@@ -125,6 +122,10 @@ class Layout:
         lines = [line.encode() for line in self.lines[statement.lineno - 1 : statement.end_lineno]]
         lines[-1] = lines[-1][: statement.end_col_offset]
         return b"".join(lines)[statement.col_offset :].decode()
+
+
+def _goes_on_after_docstring(node: FunctionNode) -> bool:
+    return has_docstring(node) and len(node.body) > 1 and node.body[0].end_lineno == node.body[1].lineno
 
 
 def has_docstring(node: Definition | ast.Module) -> bool:

@@ -15,7 +15,9 @@ from reposketch.pipeline.sketch_filler import chat_bodies, steered_body
 from reposketch.verify.report import Outcome, Report
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.filling import fill_from, in_its_class
-from reposketch_shared.code.functions import FunctionId, functions
+from reposketch_shared.code.functions import FunctionId, functions, parse
+from reposketch_shared.code.shapes import shape
+from reposketch_shared.code.units import digest
 from reposketch_shared.prompts import instructions
 from reposketch_shared.prompts.briefs import helpers_of
 from reposketch_shared.prompts.sections import Rank, Section, paragraph
@@ -79,10 +81,10 @@ class BodySearch:
 
     async def consider(self, target: FunctionId, code: str, how: str = "", *, if_equal: bool = False) -> bool:
         """A small model's answer, mended where it plainly strays from its docstring."""
-        if (target, shape := ast.unparse(ast.parse(code))) in self._tried:
+        if (target, words := digest(*shape(parse(code)))) in self._tried:
             self.repeats[target] += 1
             return False
-        self._tried.add((target, shape))
+        self._tried.add((target, words))
         mended = self.mended(target, code)
         self._pool.setdefault(target, []).append(mended)
         is_kept = await self._keeper.offer(self.patch(target, mended), how, if_equal=if_equal)
