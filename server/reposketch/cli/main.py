@@ -24,6 +24,7 @@ OWN_COMMANDS = {
 ADDED_COMMANDS = "reposketch.commands"
 """The entry-point group of the commands that are loaded only when they run, each a Typer app."""
 SUMMARIES = {
+    "correlation": "Train and test the classifier that scores code against its intent.",
     "curate": "Measure a data set of intents and code, and improve it.",
     "dataset": "Turn repositories into training data.",
     "eval": "Measure how well RepoSketch builds.",
