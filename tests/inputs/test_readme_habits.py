@@ -8,6 +8,9 @@ from reposketch_shared.readme.document import parse_readme, render
 from reposketch_shared.requirements import read_requirements
 
 INSTALLED = fenced("pip install shop-python", "sh")
+IMPORTED = fenced("import shop")
+SCRIPT = "import shop\nif __name__ == '__main__':\n    shop.open()"
+DJANGO_APP = "Add `shop` to `INSTALLED_APPS` in `settings.py`, and run `python manage.py sell`."
 
 
 def read(*parts):
@@ -59,6 +62,25 @@ def test_a_title_in_html():
         (["# shop", fenced("lint a.py b.py\npython your_script.py\npython -m PyInstaller a")], ""),
         (["# shop", fenced("work/\n├── .github\n│   └── ci.yml\n└── a.py")], ".github/ci.yml a.py"),
         (["# shop", fenced("import shop"), "It is installed as `shop.exe`."], "shop/__init__.py"),
+        (["# shop", fenced("python shop.py a"), fenced("shop a")], "shop.py"),
+        (["# shop", "`shop.py` logs to `shop.out`."], "shop.py"),
+        (["# shop", IMPORTED, "`shop.sum` is an alias. See `__init__.py`."], "shop/__init__.py"),
+        (["# shop", fenced("from shop import till\ntill()\ntill.reset()")], "shop/__init__.py"),
+        (["# shop", fenced("from shop import tax\nprint(tax.RATE)")], "shop/__init__.py shop/tax.py"),
+        (["# shop", fenced("from shop import f\n@f.register\ndef g(): pass")], "shop/__init__.py"),
+        (["# Welcome", "Rich is a printer.", fenced("import rich")], "rich/__init__.py"),
+        (["# Usage", fenced("import shop\nshop.a()\nshop.b()"), "`x.c()`, `x.d()`"], "shop/__init__.py"),
+        (["# shop", IMPORTED, "Run `python tools/pack.py`."], "shop/__init__.py tools/pack.py"),
+        (["# shop", IMPORTED, fenced("run: python job.py", "yaml")], "shop/__init__.py"),
+        (["# shop", fenced("git clone host/till.git\npython till/a.py\npython b.py")], "b.py"),
+        (["# shop", fenced("git clone host/shop.git\npython shop/a.py")], "shop/__init__.py shop/a.py"),
+        (["# shop", "`pip install -U shop`", DJANGO_APP], ""),
+        (["# shop", DJANGO_APP], "manage.py settings.py"),
+        (["# shop", fenced(f"# try.py\n{SCRIPT}"), fenced("$ python try.py")], "shop/__init__.py"),
+        (["# shop", "Save as `app.py`:", fenced(SCRIPT), fenced("$ python -m app")], "shop/__init__.py"),
+        (["# shop", fenced(SCRIPT), fenced("$ python tea.py")], "shop/__init__.py"),
+        (["# shop", fenced(SCRIPT), fenced("$ python main.py")], "main.py shop/__init__.py"),
+        (["# shop", "`tea.py` starts with:", IMPORTED], "shop/__init__.py tea.py"),
     ],
 )
 def test_the_projects_own_files(parts, paths):
@@ -82,12 +104,29 @@ def test_aliases_are_followed_and_libraries_are_not():
     assert signatures(fenced(code)).keys() == {"load", "total", "Till", "Till.open"}
 
 
+def test_a_method_named_in_passing_is_no_function():
+    code = fenced("import shop\nshop.till().close()\ntime.now()")
+    said = ["Always call `close()`.", "`now()` is the time.", "## The `_Drawer` Class"]
+    assert signatures(code, *said).keys() == {"till", "now", "_Drawer"}
+
+
+@pytest.mark.parametrize(("said", "is_laid_out"), [("A `Cart` is empty.", True), ("Have fun.", False)])
+def test_an_example_alone_does_not_lay_out_the_project(said, is_laid_out):
+    assert read("# shop", fenced("from shop import Cart\nCart()"), said).facts.lays_out_project is is_laid_out
+
+
 @pytest.mark.parametrize(
     ("block", "expected"),
     [
         (fenced("  shop.f(1)  # 2", "{.python}"), [("shop.f(1)", "2")]),
         (fenced('def f():\n    """\n    >>> shop.f(1)\n    2\n    """', "python"), [("shop.f(1)", "2")]),
-        (fenced(">>> shop.f(1)\n2\n  >>> shop.f(2)\n3"), [("shop.f(1)", "2")]),
+        (fenced(">>> shop.f(1)\n2\n  >>> shop.f(2)\n3"), [("shop.f(1)", "2"), ("shop.f(2)", "3")]),
+        (fenced(">>> shop.f(1)\n2\n>>>shop.f(2)\n3"), [("shop.f(1)", "2"), ("shop.f(2)", "3")]),
+        (fenced(">>> shop.f(\n    1,\n)\n2"), [("shop.f(\n    1,\n)", "2")]),
+        (fenced(">>> if True:\n>>>     shop.f(1)\n2"), [("if True:\n    shop.f(1)", "2")]),
+        (fenced("from shop import Cart\nclass Cart:\n    size = 0"), [("from shop import Cart", None)]),
+        (fenced("from shop import RATE\nRATE = 20"), [("from shop import RATE", None)]),
+        (fenced("name      time\nshop (1.0)   12.5"), []),
         (fenced('shop.f(1)\n"""\n>>> 12:30 INFO done\n"""', "python"), [("shop.f(1)", None)]),
         (fenced("shop.f(1)\n# Output: Generates a report in the folder.", "python"), [("shop.f(1)", None)]),
         (fenced('print(shop.f("a"))  # e.g. "a"', "python"), [('print(shop.f("a"))', None)]),

@@ -22,6 +22,7 @@ from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.readme.commands import parse_command
 from reposketch_shared.readme.console import is_inside
 from reposketch_shared.readme.example import ExampleKind
+from reposketch_shared.readme.typos import typo_in
 from reposketch_shared.requirements import read_requirements
 from reposketch_shared.tree import format_tree, parse_tree, with_entries
 from reposketch_shared.tree_editing import faults, tidied
@@ -130,6 +131,8 @@ def check_readme(text, path):
         match example.kind:
             case ExampleKind.PYTHON:
                 assert parses(example.source)
+            case ExampleKind.BROKEN:
+                assert "syntax error" in typo_in(example)
             case ExampleKind.COMMAND:
                 assert parse_command(example.source)
             case _:

@@ -40,6 +40,8 @@ def example_jobs(examples: Sequence[Example], snapshot: Snapshot) -> Iterator[tu
                 )
             case ExampleKind.COMMAND if command := parse_command(example.source):
                 yield example, _command_job(name, command, snapshot)
+            case ExampleKind.BROKEN:  # It only holds its place among the steps.
+                yield example, Job("python", name, "pass")
             case ExampleKind.FILE:
                 yield example, Job("write", name, example.source, text=example.expected or "")
             case ExampleKind.WRITTEN_FILE:

@@ -14,7 +14,7 @@ from reposketch.verify.harness.messages import Job
 from reposketch.verify.harness.steps import evaluate
 from reposketch.verify.report import Outcome, Run
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.readme.example import RAISES, Example
+from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
 HEAD = '''"""The README's examples. As in the README, they run in order and share variables and files."""
 
@@ -57,6 +57,7 @@ def examples_as_tests(examples: Sequence[Example], files: Mapping[str, str], run
     The `runs` of the last check say which examples to leave out: broken ones and those that never return.
     """
     left_out = {run.example for run in runs if run.was_stopped or _is_broken(run)}
+    left_out |= {example for example in examples if example.kind is ExampleKind.BROKEN}
     steps = [
         (example, job) for example, job in example_jobs(examples, Snapshot(files)) if example not in left_out
     ]

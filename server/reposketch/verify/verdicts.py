@@ -1,6 +1,7 @@
 """From an observation to an outcome."""
 
 import ast
+import re
 from dataclasses import dataclass, replace
 
 from reposketch.verify.excuses import Excuses, file_names
@@ -13,6 +14,7 @@ from reposketch_shared.code.functions import parse
 from reposketch_shared.code.names import variables_in
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.scripts import bound_names
+from reposketch_shared.readme.typos import typo_in
 
 WAITS = ("stdin", "server", "window", "idle")
 
@@ -41,6 +43,8 @@ class Judge:
 
     def run(self, trial: Trial, name: str, seen: Observation, example: Example | None = None) -> Run:
         """The verdict on one observation, taken alone."""
+        if example and example.kind is ExampleKind.BROKEN:
+            return Run(trial, name, Outcome.NOT_RUN, typo_in(example), example=example)
         entered = self._snapshot.functions_at(seen.entered)
         detail = difference(seen, example)
         run = Run(
@@ -121,6 +125,8 @@ class Judge:
         ]
 
     def _touched(self, example: Example, seen: Observation) -> set[str]:
+        if example.kind is ExampleKind.BROKEN:
+            return (self._makers.keys() & re.findall(r"\w+", example.source)) - self._imported
         files = {f"./{name}" for name in [*file_names(example), *seen.opened]}
         if example.kind is not ExampleKind.PYTHON:
             return files

@@ -110,6 +110,7 @@ class DocumentedSketcher:
         steps = [step for step in self._statements if call.search(step.source) and step.expected is not None]
         reads_file = re.search(PATH_NAMES, _parameters(symbol))
         inputs = [step for step in self._examples if step.kind is ExampleKind.FILE and reads_file]
+        inputs = [step for step in inputs if not step.source.endswith(".py")]
         return [shown(step) for step in inputs[:1] + steps[:MAX_EXAMPLES]]
 
     def _session_of(self, symbol: Symbol) -> list[str]:

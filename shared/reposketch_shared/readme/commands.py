@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 PYTHON = re.compile(r"python[\d.]*(\.exe)?|py")
+RUN_BY_PYTHON = re.compile(
+    r"(?<![\w.-])(?:python[\d.]*|py) +(?:-m +(?P<module>[\w.]+)|(?P<script>[\w./-]+\.py))"
+)
 RUNNERS = re.compile(r"^(?:uv|poetry|pipenv|pdm|hatch) run\s+")
 WORD = re.compile(r"""(?:[^\s"'\\|&;<>]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+|[|&;<>]+|\S""")
 UNREADABLE = re.compile(r"""['"\\]|[\w./*-]*\*\.\w+""")
@@ -36,6 +39,11 @@ def parse_command(line: str) -> Command | None:
             return command and replace(command, stdin=echoed(words[: words.index("|")]))
         case words:
             return _simple_command(words)
+
+
+def script_of(call: re.Match[str]) -> str:
+    """The file that a match of RUN_BY_PYTHON starts, unless it starts a package."""
+    return (call["script"] or f"{call['module']}.py").removeprefix("./")
 
 
 class Operator(str):

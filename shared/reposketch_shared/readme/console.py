@@ -95,8 +95,8 @@ def _entries(block: Block) -> Iterator[Entry]:
     for entry in entries:
         if not HEREDOC.search(entry.text):
             entry.output = _without_remarks(entry.output) if prompt else _commented_output(entry)
-        # A bare name in a plain block is as likely to be the top of a drawn tree.
-        if prompt or " " in entry.text or block.language not in ("", "text"):
+        # A bare name in a plain block is as likely to be the top of a drawn tree, or a row of a table.
+        if prompt or re.match(r"\S+ +[^\s(]", entry.text) or block.language not in ("", "text"):
             yield entry
 
 

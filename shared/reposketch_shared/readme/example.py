@@ -16,6 +16,8 @@ class ExampleKind(StrEnum):
     """An input file that the README shows: `source` is its name and `expected` its text."""
     WRITTEN_FILE = "written file"
     """Like FILE, but earlier steps must have written it."""
+    BROKEN = "broken"
+    """Python with a syntax error. It is never run, only reported."""
 
 
 @dataclass(frozen=True)

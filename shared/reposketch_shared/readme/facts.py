@@ -48,7 +48,7 @@ class Facts:
     def lays_out_project(self) -> bool:
         """Whether the README describes the code closely enough that no model has to design it."""
         described = [symbol for symbol in self.symbols if symbol.sentences or symbol.base or symbol.calls]
-        return any(symbol.sentences for symbol in described) and all(s.module for s in described)
+        return any(symbol.is_explained for symbol in described) and all(s.module for s in described)
 
     def symbols_in(self, path: str) -> list[Symbol]:
         module = module_name(path)

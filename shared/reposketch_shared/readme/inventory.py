@@ -50,7 +50,7 @@ class Inventory:
                         self.drawn_classes[name] = module_name(path)
 
     def _read_imports(self) -> None:
-        holders = {call.partition(".")[0] for call in self._usage.calls if "." in call}
+        holders = self._usage.holders - self._usage.calls.keys()  # A module cannot be called.
         for imported in self._imports:
             if self._layout.holds(imported.module):
                 inner = f"{imported.module}.{imported.name}"

@@ -2,36 +2,29 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from reposketch_shared import limits
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, Block, Kind
+from reposketch_shared.readme.commands import RUN_BY_PYTHON, script_of
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, find_names
+from reposketch_shared.readme.outsiders import Outsiders
 from reposketch_shared.readme.sentences import SPAN
 from reposketch_shared.readme.usage import Usage
 from reposketch_shared.tree import entries
 
-RUN_BY_PYTHON = re.compile(
-    r"(?<![\w.-])(?:python[\d.]*|py) +(?:-m +(?P<module>[\w.]+)|(?P<script>[\w./-]+\.py))"
-)
 FIRST_WORD = re.compile(r"^(?:\$ )?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
+FILE_IN_PROSE = re.compile(r"(?!__init__)[\w/-]+\.py")
+"""A bare `__init__.py` does not say whose it is."""
 CALLED_A_PACKAGE = re.compile(r"`(\w+\.py)` (?:package|library)\b")
-READERS_OWN = re.compile(r"(?:my|your)[_-]?(?:script|file|code|program)\.py|.*path/to/.*")
-BESIDE_THE_CODE = {
-    "tests",
-    "test",
-    "doc",
-    "docs",
-    "examples",
-    "demos",
-    "scripts",
-    "benchmarks",
-    "setup",
-    "conftest",
-}
+DATA_LANGUAGES = {"yaml", "yml", "toml", "json", "ini"}
+BESIDE_THE_CODE = re.compile(
+    r"tests?|test_.*|docs?|examples?|demos|scripts|tools|bin|bench(marks)?|setup|conftest|Lib|python"
+)
 """Files and folders that are no package of the project."""
 
 
@@ -67,14 +60,16 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     title = names.module
     # Some packages have a file's name, as in "the `discord.py` library".
     packages_named = {name for block in readme.blocks for name in CALLED_A_PACKAGE.findall(block.text)}
-    files = [span for span in spans if re.fullmatch(r"[\w/-]+\.py", span) and span not in packages_named]
-    notes = {path: "" for path in files if not READERS_OWN.fullmatch(path)} | _drawn(readme, title)
-    commands = _commands(readme, names, _without_bare_repeats(notes))
+    files = [span for span in spans if FILE_IN_PROSE.fullmatch(span) and span not in packages_named]
+    outsiders = Outsiders(readme, title)
+    notes = {path: "" for path in files if path not in outsiders} | _drawn(readme, title)
+    commands = _commands(readme, names, _without_bare_repeats(notes), outsiders)
     notes = _without_bare_repeats(dict.fromkeys((command.path for command in commands), "") | notes)
+    roots.update([root for call in usage.calls if (root := call.partition(".")[0]) in roots])
     roots.update(m[1] for span in spans if (m := re.fullmatch(r"(\w+)(\.\w+)+\(.*\)", span)))
     roots.update(title for span in spans if span.startswith(f"{title}."))
     named = [module_name(path).partition(".")[0] for path in notes if is_importable(path)]
-    named = [name for name in named if name not in BESIDE_THE_CODE and not name.startswith("test_")]
+    named = [name for name in named if not BESIDE_THE_CODE.fullmatch(name)]
     if title in roots:
         named.insert(0, title)
     elif not named:
@@ -128,18 +123,25 @@ def _first_words(block: Block) -> list[str]:
     return FIRST_WORD.findall(block.text) if is_shell else []
 
 
-def _commands(readme: Readme, names: Names, notes: dict[str, str]) -> tuple[Command, ...]:
+def _commands(
+    readme: Readme, names: Names, notes: dict[str, str], outsiders: Outsiders
+) -> tuple[Command, ...]:
     blocks: dict[str, list[Block]] = {}
     scripts = {}
     source = "src/" if any(path.startswith(f"src/{names.module}/") for path in notes) else ""
     for block in readme.blocks:
         is_code = block.kind is Kind.CODE
-        if is_code and block.language in PYTHON_LANGUAGES - SHELL_LANGUAGES:
+        if is_code and block.language in (PYTHON_LANGUAGES - SHELL_LANGUAGES) | DATA_LANGUAGES:
             continue
         text = block.text if is_code else "\n".join(SPAN.findall(block.text))
-        paths = [_started_path(call, source, notes) for call in RUN_BY_PYTHON.finditer(text)]
+        calls = [(script_of(call), call) for call in RUN_BY_PYTHON.finditer(text)]
+        paths = [
+            _started_path(call, source, notes)
+            for file, call in calls
+            if file in notes or file not in outsiders
+        ]
         if called := [word for word in _first_words(block) if word.replace("-", "_") in names.commands]:
-            paths.append(_main_of(names.module, source, notes))
+            paths.append(_main_of(names.module, source, {*notes, *blocks}))
             scripts[paths[-1]] = called[0]
         for path in filter(None, dict.fromkeys(paths)):
             blocks.setdefault(path, []).append(block)
@@ -150,14 +152,14 @@ def _commands(readme: Readme, names: Names, notes: dict[str, str]) -> tuple[Comm
 
 def _started_path(call: re.Match[str], source: str, notes: dict[str, str]) -> str:
     if script := call["script"]:
-        return "" if script == "setup.py" or READERS_OWN.fullmatch(script) else script.removeprefix("./")
+        return "" if script == "setup.py" else script.removeprefix("./")
     module = call["module"].rstrip(".")
     is_foreign = not module or module.partition(".")[0] in OTHER_PEOPLES
     return "" if is_foreign else _main_of(module, source, notes)
 
 
-def _main_of(module: str, source: str, notes: dict[str, str]) -> str:
+def _main_of(module: str, source: str, known: Collection[str]) -> str:
     """The file that `python -m` runs."""
     stem = source + module.replace(".", "/")
-    is_package = f"{stem}/__main__.py" in notes or ("." not in module and f"{stem}.py" not in notes)
+    is_package = f"{stem}/__main__.py" in known or ("." not in module and f"{stem}.py" not in known)
     return f"{stem}/__main__.py" if is_package else f"{stem}.py"

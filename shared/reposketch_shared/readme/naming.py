@@ -4,8 +4,9 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
 
 # Names that READMEs import or run without being the project.
@@ -19,6 +20,9 @@ OTHER_PEOPLES = sys.stdlib_module_names | set(
     )
 )
 INSTALLING = re.compile(r"\bpip3? install ([^\n`#&|]+)")
+FLAGS = ("-U", "--upgrade", "--user", "-q", "--pre")
+"""Options of pip that take no value."""
+INTRODUCTION = re.compile(r"\W*(\w+)`? is (?:an?|the) ")
 SHORTEST_PART = 4
 
 
@@ -36,7 +40,8 @@ def find_names(readme: Readme, imported: Iterable[str], started: set[str]) -> Na
     roots = list(dict.fromkeys(imported))
     same = [root for root in roots if _squeezed(root) == _squeezed(title)]
     akin = [root for root in roots if root not in OTHER_PEOPLES and _is_part_of(root, title)]
-    module = next(iter(same or sorted(akin, key=len, reverse=True)), title)
+    akin = sorted(akin, key=len, reverse=True) or [root for root in roots if root.lower() == _subject(readme)]
+    module = next(iter(same or akin), title)
     commands = [name for name in (title, module) if name in started]
     # "Docker helper" does not make `docker` its own, so a shortened name needs a published package.
     published = {_squeezed(name) for name in installed_packages(readme)}
@@ -53,8 +58,19 @@ def installed_packages(readme: Readme) -> list[str]:
     return [
         word
         for before, word in pairwise(["", *words])
-        if re.fullmatch(r"[A-Za-z][\w-]*", word) and before[:1] != "-"
+        if re.fullmatch(r"[A-Za-z][\w-]*", word) and (before[:1] != "-" or before in FLAGS)
     ]
+
+
+def is_akin(one: str, other: str) -> bool:
+    shorter, longer = sorted([_squeezed(one), _squeezed(other)], key=len)
+    return shorter in longer
+
+
+def _subject(readme: Readme) -> str:
+    """Where the title is a logo or a slogan, the opening says "Shop is a ..."."""
+    opening = takewhile(lambda block: block.kind is not Kind.CODE, readme.blocks)
+    return next((said[1].lower() for block in opening if (said := INTRODUCTION.match(block.text))), "")
 
 
 def _is_part_of(name: str, title: str) -> bool:

@@ -8,7 +8,6 @@ import re
 import textwrap
 import tokenize
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import count, takewhile
 
@@ -17,8 +16,8 @@ from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, printed_result, quoted_words, stated_result
+from reposketch_shared.readme.sessions import session_parts
 
-DOCSTRING_END = re.compile(r"""(?m)^[ \t]*(?:"{3}|'{3})$""")
 PLAIN_DECORATORS = re.compile(r"property|\w+method|overload|\w+\.setter")
 # The last line of a traceback whose other lines are left out.
 QUALIFIED_ERROR = re.compile(r"(?:\w+\.)+[A-Z]\w*[a-z]\w*: .+")
@@ -30,18 +29,6 @@ def python_steps(block: Block) -> list[Example]:
     is_script = block.language in PYTHON_LANGUAGES and parses(code)
     script = _script_steps(code, block) if is_script else []
     return [*script, *_session_steps(block)]
-
-
-def session_parts(text: str) -> Iterator[doctest.Example]:
-    """Read one by one, since doctest gives up on a whole session for one stray indent."""
-    line = 0
-    for passage in re.split(r"(?m)^(?=[ \t]*>>> )", text):
-        if passage.lstrip().startswith(">>> "):
-            with suppress(ValueError):
-                for part in doctest.DocTestParser().get_examples(DOCSTRING_END.split(passage, maxsplit=1)[0]):
-                    part.lineno += line
-                    yield part
-        line += passage.count("\n")
 
 
 def add_output(steps: list[Example], output: str) -> None:

@@ -15,6 +15,10 @@ from reposketch_shared.readme.vocabulary import ERROR_MODULES, RAISING
 FILE_SUFFIX = re.compile(
     r"py[cid]?|jsonl?|toml|txt|ini|cfg|ya?ml|db|log|exe|pot?|csv|md|rst|html|xml|sqlite3?"
 )
+CALLED_A_MEMBER = re.compile(
+    r" (?:is an? )?(?:function|decorator|alias|attribute|constant|variable|returns|takes)\b"
+)
+METHOD_IN_USE = re.compile(r"(?<!\w)(\w*)\.(\w+)\(|def (\w+)\(\s*self\b")
 CLASS_HEADING = re.compile(r"(?:[Cc]lass )?`?(?:\w+\.)*(\w+)`?(?: [Cc]lass)?")
 
 
@@ -28,12 +32,14 @@ class SymbolReader:
         self._symbols = inventory.symbols
         self._previous: Symbol | None = None
         """The subject of the block before, which a block that names none goes on about."""
+        self._methods: set[str] = set()
         self._module = ""
         self._class: Symbol | None = None
         self._subject: Symbol | None = None
         self._heading_subject: Symbol | None = None
 
     def read(self, readme: Readme) -> None:
+        self._methods = self._methods_in(readme)
         headings: list[str] = []
         for block in readme.blocks:
             self._enter(block)
@@ -42,6 +48,12 @@ class SymbolReader:
                 self._read_sentence(sentence)
             if block.kind is Kind.HEADING:
                 self._heading_subject = self._subject
+
+    def _methods_in(self, readme: Readme) -> set[str]:
+        """The names that are called on an object, or listed with `self`."""
+        modules = {*self._layout.packages, *(name.rpartition(".")[2] for name in self._inventory.modules)}
+        uses = (use for block in readme.blocks for use in METHOD_IN_USE.findall(block.text))
+        return {called or listed for holder, called, listed in uses if holder not in modules}
 
     def _enter(self, block: Block) -> None:
         self._previous = self._subject or self._previous
@@ -65,7 +77,7 @@ class SymbolReader:
         return None
 
     def _read_sentence(self, sentence: Sentence) -> None:
-        modules = [module for span in sentence.spans if (module := self._module_in(span))]
+        modules = [module for span in sentence.spans if (module := self._module_in(span, sentence))]
         self._inventory.modules |= dict.fromkeys(modules)
         if modules and not RAISING.search(sentence.text):
             self._module, self._class = modules[0], None
@@ -101,13 +113,15 @@ class SymbolReader:
         )
         return None if self._subject or is_detail else next(introduced, None)
 
-    def _module_in(self, span: str) -> str:
+    def _module_in(self, span: str, sentence: Sentence) -> str:
         if span in self._layout.notes:
             is_ours = self._layout.holds(module_name(span)) or not self._layout.packages
             return module_name(span) if span.endswith(".py") and is_ours else ""
         is_dotted = re.fullmatch(r"[a-z_]\w*(\.[a-z_]\w*)+", span) and self._layout.holds(span)
-        is_file = FILE_SUFFIX.fullmatch(span.rpartition(".")[2])
-        return span if is_dotted and not is_file and not self._symbols.find(span.rpartition(".")[2]) else ""
+        holder, _, name = span.rpartition(".")
+        is_file = FILE_SUFFIX.fullmatch(name) or f"{holder}.py" in self._layout.notes
+        is_member = self._symbols.find(name) or CALLED_A_MEMBER.match(sentence.text.partition(f"`{span}`")[2])
+        return span if is_dotted and not is_file and not is_member else ""
 
     def _symbol_in(self, span: str, sentence: Sentence, modules: list[str]) -> Symbol | None:
         stated = signature(span)
@@ -151,11 +165,12 @@ class SymbolReader:
             )
         if not is_stated or not (is_introduced or modules or self._subject is None):
             return None
-        return (
-            self._symbols.declare(f"{self._class.name}.{name}", "")
-            if self._class
-            else self._symbols.declare(name, self._module)
+        if self._class:
+            return self._symbols.declare(f"{self._class.name}.{name}", "")
+        is_in_passing = (
+            f"`{name}()`" in sentence.text and not modules and (sentence.is_label or not is_introduced)
         )
+        return None if is_in_passing and name in self._methods else self._symbols.declare(name, self._module)
 
     def _known(self, name: str) -> Symbol | None:
         methods = [symbol for symbol in self._symbols.called(name) if symbol.owner]
@@ -184,5 +199,5 @@ def _is_raised(symbol: Symbol, span: str, sentence: Sentence) -> bool:
 
 
 def _looks_like_class(name: str, sentence: Sentence) -> bool:
-    is_called_one = re.search(rf"class `{name}`|`{name}`,? (is )?(an? )?\w*class", sentence.text)
+    is_called_one = re.search(rf"class `{name}`|`{name}`,? (is )?(an? )?\w*[Cc]lass", sentence.text)
     return bool(is_called_one) or f"`{name}(" in sentence.text or _is_raised(Symbol(name), name, sentence)

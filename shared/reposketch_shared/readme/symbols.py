@@ -11,7 +11,7 @@ from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.sentences import Sentence
 
-CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]\w*")
+CLASS_NAME = re.compile(r"_?[A-Z]\w*[a-z]\w*")
 
 
 @dataclass(eq=False)
@@ -48,6 +48,12 @@ class Symbol:
             )
             return said.block.line, named.start() if named else said.block.text.find(said.text[:20])
         return 0, 0
+
+    @property
+    def is_explained(self) -> bool:
+        """Whether the prose speaks of it, and does not merely follow an example of it."""
+        texts = (text for said in self.sentences for text in (said.block.text, *said.block.section[1:]))
+        return any(self.parameters is not None or self.short_name in text for text in texts)
 
     @property
     def is_class(self) -> bool:

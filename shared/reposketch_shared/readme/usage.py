@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import Import, imports_in
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
-from reposketch_shared.readme.scripts import session_parts
+from reposketch_shared.readme.sessions import session_parts
 
 
 @dataclass
@@ -20,6 +20,8 @@ class Usage:
     """Read or set without a call, as `Cart.lines`."""
     instances: dict[str, str] = field(default_factory=dict)
     """The class of each variable."""
+    holders: set[str] = field(default_factory=set)
+    """The names that stand before a dot."""
     aliases: dict[str, str] = field(default_factory=dict)
     """What each name from `import ... as name` stands for."""
 
@@ -51,6 +53,11 @@ def _read(tree: ast.Module, usage: Usage) -> None:
                 usage.calls.setdefault(_dotted(callee, usage), []).append(node)
             case ast.Attribute(ast.Name(variable)) if variable in usage.instances and id(node) not in called:
                 usage.attributes.append(_dotted(node, usage))
+    # In `@total.register`, `total` is a function.
+    marks = {id(mark) for node in nodes for mark in getattr(node, "decorator_list", ())}
+    attributes = (node for node in nodes if isinstance(node, ast.Attribute) and id(node) not in marks)
+    names = (node.value.id for node in attributes if isinstance(node.value, ast.Name))
+    usage.holders.update(usage.aliases.get(name, name) for name in names)
 
 
 def _dotted(node: ast.expr, usage: Usage) -> str:

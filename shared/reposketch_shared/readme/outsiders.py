@@ -1,0 +1,69 @@
+"""Python files that a README names, but that are its reader's or another project's."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.modules import imports_in
+from reposketch_shared.paths import refusal
+from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
+from reposketch_shared.readme.commands import RUN_BY_PYTHON
+from reposketch_shared.readme.document import Readme
+from reposketch_shared.readme.naming import installed_packages, is_akin
+
+READERS_OWN = re.compile(r"(?:my|your)[_-]?(?:script|file|code|program)\.py|.*path/to/.*")
+DJANGO_SITE = ("manage.py", "settings.py", "urls.py")
+CLONED = re.compile(r"\bgit clone \S+/([\w.-]+?)(?:\.git)?(?![\w./-])")
+BARE_SCRIPT = re.compile(r"(?<![\w/.-])\w+\.py\b")
+USUAL_PROGRAMS = ("main.py", "app.py", "run.py", "cli.py", "manage.py")
+
+
+class Outsiders:
+    """`path in outsiders` for the reader's scripts and Django site, and for other cloned repositories."""
+
+    def __init__(self, readme: Readme, module: str) -> None:
+        self._names = {name for name, _ in readers_scripts(readme, {module})}
+        is_published = any(is_akin(name, module) for name in installed_packages(readme))
+        if is_published and any("INSTALLED_APPS" in b.text and module in b.text for b in readme.blocks):
+            self._names.update(DJANGO_SITE)
+        cloned = {name for block in readme.blocks for name in CLONED.findall(block.text)}
+        self._folders = {name for name in cloned if not is_akin(name, module)}
+
+    def __contains__(self, path: str) -> bool:
+        return (
+            path in self._names
+            or path.partition("/")[0] in self._folders
+            or bool(READERS_OWN.fullmatch(path))
+        )
+
+
+def readers_scripts(readme: Readme, programs: Collection[str]) -> Iterator[tuple[str, Block]]:
+    """Whole scripts that show how to use the project as a library, each with the name to save it under."""
+    introductions = {block: before for before, block in pairwise(readme.blocks) if before.text.endswith(":")}
+    code = [block for block in readme.blocks if block.kind is Kind.CODE]
+    prose = " ".join(block.text for block in readme.blocks if block.kind is not Kind.CODE)
+    spoken_of = {*USUAL_PROGRAMS, *BARE_SCRIPT.findall(prose)}
+    for block, following in pairwise([*code, None]):
+        if not block or not _is_whole_script(block, programs):
+            continue
+        labels = re.findall(r"\A#.*", block.text)
+        if (before := introductions.get(block)) and before.kind is not Kind.CODE:
+            labels.append(before.text.rpartition(". ")[2])
+        names = BARE_SCRIPT.findall(" ".join(labels))
+        if not names and following and "__main__" in block.text:
+            started = RUN_BY_PYTHON.search(following.text)
+            names = [*{started["script"] or ""} - spoken_of] if started else []
+        is_free = len(set(names)) == 1 and BARE_SCRIPT.fullmatch(names[0]) and not refusal(names[0])
+        if is_free and not names[0].startswith("__") and names[0].removesuffix(".py") not in programs:
+            yield names[0], block
+
+
+def _is_whole_script(block: Block, programs: Collection[str]) -> bool:
+    """It imports the project and ends by doing something, as an excerpt seldom does."""
+    if block.language not in PYTHON_LANGUAGES or not parses(block.text):
+        return False
+    tree = parse(block.text)
+    uses_project = any(imported.module.partition(".")[0] in programs for imported in imports_in(tree, ""))
+    return uses_project and isinstance(tree.body[-1], ast.If | ast.Expr)
