@@ -82,7 +82,8 @@ def test_a_models_function_is_validated_and_marked_and_asked_for_once(curate, sa
     replies = {
         "good": ("eval('x + 1') + 0 * x", check, "def add_one(x):\n    return x + 1\n\nprint(add_one(2))"),
         "wrong": ("eval('x + 1') + 0 * x", check, "def add_one(x):\n    return x"),
-        "untested": ("Thing(x)", "", "from things import Thing\ndef make(x):\n    return Thing(x)"),
+        "untested": ("UUID(x)", "", "from uuid import UUID\ndef make(x):\n    return UUID(x)"),
+        "invented": ("Thing(x)", "", "from things import Thing\ndef make(x):\n    return Thing(x)"),
         "other work": ("Thing(x)", "", "def make(x):\n    return x"),
         "unfinished": ("Thing(x)", "", "def make(x):\n    pass"),
         "undefined": ("Thing(x)", "", "def make(x):\n    return Thing(x)"),
@@ -102,6 +103,7 @@ def test_a_models_function_is_validated_and_marked_and_asked_for_once(curate, sa
     assert made.kept[0]["code"] == 'def add_one(x):\n    """Good."""\n    return x + 1\n'
     assert [row["notes"][0]["detail"] for row in made.dropped] == [
         "AssertionError",
+        "the reply imports a package that may be invented",
         "the reply leaves out a call that the code makes",
         "the reply holds no complete function",
         "the code uses a name of unknown origin",

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+from reposketch_shared.code.functions import forget_parsed
 from reposketch_shared.errors import BadInput
 from reposketch_training.curation.output import DROPPED, KEPT, MALFORMED, check_is_free, finish
 from reposketch_training.curation.pairs import Pair, Split
@@ -114,6 +115,7 @@ class Run:
             screened = screen.screen(screened, () if source.split == "test" else own_tests)
         while batch := list(islice(screened, PAIRS_A_SHARD)):
             yield Shard(pairs=batch, earlier_notes=[earlier.popleft() for _ in batch]).model_dump_json()
+            forget_parsed()
 
     def _report(self, row: Malformed, summary: Summary, file: IO[str]) -> None:
         summary.malformed += 1

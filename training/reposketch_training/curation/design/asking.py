@@ -1,6 +1,8 @@
 """Has a model rewrite a pair as a function, and reads its reply."""
 
 import ast
+import re
+import sys
 
 from reposketch.engines.model import Reply
 from reposketch_shared.code.functions import functions, parse, parses
@@ -8,7 +10,7 @@ from reposketch_shared.code.names import parameter_names, used_by
 from reposketch_shared.conversation import Message, Request, Task
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.replies import python_blocks
-from reposketch_training.curation.design.names import NoRule
+from reposketch_training.curation.design.names import LIBRARIES, NoRule
 from reposketch_training.curation.design.rules import Draft, as_function, usage_of
 from reposketch_training.curation.design.shapes import main_function, undefined_names
 from reposketch_training.curation.pairs import Pair
@@ -49,6 +51,9 @@ def from_reply(pair: Pair, asked: Request, reply: Reply) -> Draft:
     draft = as_function(blocks[0], pair) if blocks else None
     if not draft or all(function.is_stub for function in functions(draft.code).values()):
         raise NoRule("the reply holds no complete function")
+    given = re.findall(r"\w+", f"{pair.code} {pair.context} {pair.tests}")
+    if _packages(draft.code) - {*sys.stdlib_module_names, *LIBRARIES, *given}:
+        raise NoRule("the reply imports a package that may be invented")
     if not parses(pair.code):
         return Draft(draft.code)
     if not pair.tests and not _calls(pair.code) <= used_by(parse(draft.code)) | {*functions(draft.code)}:
@@ -57,9 +62,16 @@ def from_reply(pair: Pair, asked: Request, reply: Reply) -> Draft:
     assert function
     if function.name in functions(pair.code) and function.name + "(" in pair.tests:
         return Draft(draft.code)
-    given = [name for name in parameter_names(function) if name in undefined_names(pair.code)]
-    call = f"{function.name}({', '.join(f'{name}={name}' for name in given)})"
+    passed = [name for name in parameter_names(function) if name in undefined_names(pair.code)]
+    call = f"{function.name}({', '.join(f'{name}={name}' for name in passed)})"
     return Draft(draft.code, usage_of(call, pair.code))
+
+
+def _packages(code: str) -> set[str]:
+    nodes = list(ast.walk(parse(code)))
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    return {module.partition(".")[0] for module in modules}
 
 
 def _calls(code: str) -> set[str]:
