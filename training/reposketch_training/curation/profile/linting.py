@@ -71,8 +71,9 @@ def linted(codes: Sequence[str]) -> list[Lint]:
         lint.statements = linter.stats.by_module[name]["statement"]
         MANAGER.astroid_cache.pop(name, None)
     MANAGER.module_denylist -= libraries
-    _invalidate_cache()  # These two caches would keep the samples' trees.
+    _invalidate_cache()  # These caches would keep the samples' trees, and the linter.
     clear_lru_caches()
+    linter.msgs_store.get_message_definitions.cache_clear()
     return list(lints.values())
 
 
