@@ -8,7 +8,7 @@ from http import HTTPStatus
 from reposketch.engines.connection import Json, Refused
 
 MOST_UNANSWERED = 4
-"""A server with few slots queues the rest, and a request in a long queue would pass for a stall."""
+"""At first. A server with few slots queues the rest, and a request in a long queue would pass for a stall."""
 REPLIES_FOR_ONE_MORE = 4
 BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 
@@ -59,6 +59,8 @@ class Pace:
             async for chunk in chunks:
                 if chunks in self._unanswered:
                     self._note_answer(chunks)
+                    # It has shown that it has this many slots.
+                    self._most_unanswered = max(self._most_unanswered, self._running - len(self._unanswered))
                 yield chunk
 
     def _note_answer(self, chunks: Chunks) -> None:
