@@ -1,6 +1,5 @@
 """The `reposketch` command. Each command imports its work only when it runs, so that help is quick."""
 
-import gc
 import importlib
 import io
 import json
@@ -8,6 +7,7 @@ import sys
 from typing import NoReturn
 
 from reposketch.cli.ending import INTERRUPTED, Reported
+from reposketch.collector import collect_seldom
 
 OWN_COMMANDS = {
     "build": "reposketch.cli.building",
@@ -34,12 +34,10 @@ SUMMARIES = {
     "study": "Export, report and delete the study tracker's records.",
     "train": "Fine-tune a sketch model from a recipe.",
 }
-ALLOCATIONS_A_COLLECTION = 100_000
-"""At Python's default of 700, the collector spends its time walking syntax trees that stay."""
 
 
 def main() -> None:
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -4,7 +4,7 @@ from contextlib import aclosing, suppress
 
 from reposketch.pipeline.asking import Asker, Question
 from reposketch.pipeline.listing import settle_listing
-from reposketch.pipeline.repo_sketcher import existing_tree
+from reposketch.pipeline.stored_tree import existing_tree
 from reposketch.pipeline.survey import Survey
 from reposketch.project.lock import LOCK_PATH, Owner
 from reposketch.project.project import NoReadme, Project

@@ -15,9 +15,10 @@ from reposketch.pipeline.outdated import drop_outdated_tests
 from reposketch.pipeline.packaging import package
 from reposketch.pipeline.repair.keeper import Keeper
 from reposketch.pipeline.repair.repairer import Repairer
-from reposketch.pipeline.repo_sketcher import sketch_repository, stored_tree, sync_tree
+from reposketch.pipeline.repo_sketcher import sketch_repository
 from reposketch.pipeline.result import FAILED, Result, Verdict
 from reposketch.pipeline.revision import Revision
+from reposketch.pipeline.stored_tree import stored_tree, sync_tree
 from reposketch.pipeline.survey import Survey, opening
 from reposketch.pipeline.verdicts import judged
 from reposketch.project.project import Project

@@ -6,8 +6,8 @@ from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.repair.failures import Failure
 from reposketch.pipeline.repair.repairer import Repairer
-from reposketch.pipeline.repo_sketcher import existing_tree, stored_tree
 from reposketch.pipeline.session import drafted
+from reposketch.pipeline.stored_tree import existing_tree, stored_tree
 from reposketch.pipeline.survey import opening
 from reposketch.project.proposals import Proposal, offer, proposal_of
 from reposketch.verify.report import Outcome, Run, Trial

@@ -13,10 +13,11 @@ from reposketch.pipeline.listing import listed_files, settle_listing
 from reposketch.pipeline.moves import move_files
 from reposketch.pipeline.offers import offer_revision
 from reposketch.pipeline.repair.repairer import Repairer
-from reposketch.pipeline.repo_sketcher import existing_tree, proposed_tree, stored_tree, sync_tree
+from reposketch.pipeline.repo_sketcher import proposed_tree
 from reposketch.pipeline.requests import proposed
 from reposketch.pipeline.result import Result
 from reposketch.pipeline.revision import Revision
+from reposketch.pipeline.stored_tree import existing_tree, stored_tree, sync_tree
 from reposketch.pipeline.survey import Survey
 from reposketch.project.proposals import Proposal
 from reposketch_shared.code.functions import FunctionId

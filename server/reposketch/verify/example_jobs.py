@@ -10,7 +10,8 @@ from functools import cached_property
 
 from reposketch.verify.harness.messages import Job
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.code.functions import FunctionNode, parse, parses
+from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.names import defined_in
 from reposketch_shared.readme.commands import Command, parse_command
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.scripts import bound_names, free_names, outer_names
@@ -61,7 +62,7 @@ class Scope:
         homes: dict[str, str] = {}
         for module, path in sorted(self._modules.items(), key=lambda item: "__main__" in item[0]):
             if parses(self._files[path]) and all(map(str.isidentifier, module.split("."))):
-                for name in _defined_names(parse(self._files[path])):
+                for name in defined_in(self._files[path]):
                     homes.setdefault(name, module)
         return homes
 
@@ -104,15 +105,6 @@ def _library_import(name: str, source: str = "") -> str:
     return f"import {name}" if is_module and (not source or f"{name}." in source) else ""
 
 
-def _defined_names(tree: ast.Module) -> Iterator[str]:
-    for node in tree.body:
-        if isinstance(node, FunctionNode | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            yield from (target.id for target in targets if isinstance(target, ast.Name))
-
-
 def _unique_names(examples: Sequence[Example]) -> Iterator[str]:
     seen = Counter[str]()
     for example in examples:
@@ -142,8 +134,7 @@ def _entry_point(program: str, snapshot: Snapshot) -> str:
     module = program.replace("-", "_")
     if module in snapshot.modules and f"{module}.__main__" not in snapshot.modules:
         for home in (f"{module}.cli", f"{module}.main", module):
-            tree = snapshot.trees.get(snapshot.modules.get(home, ""))
-            if tree and "main" in _defined_names(tree):
+            if home in snapshot.modules and "main" in defined_in(snapshot.files[snapshot.modules[home]]):
                 return f"{home}:main"
     mains = [name.removesuffix(".__main__") for name in snapshot.modules if name.endswith(".__main__")]
     return mains[0] if module not in snapshot.modules and len(mains) == 1 else module

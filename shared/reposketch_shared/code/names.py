@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
-from reposketch_shared.code.functions import FunctionNode, parse
+from reposketch_shared.code.functions import CACHED_FILES, FunctionNode, parse, parses
 from reposketch_shared.code.shapes import shape
 
 
@@ -27,6 +27,18 @@ def bound_by(statement: ast.AST) -> Iterator[str]:
 @lru_cache(maxsize=16)
 def bound_in(source: str) -> frozenset[str]:
     return frozenset(bound_by(parse(source)))
+
+
+@lru_cache(maxsize=CACHED_FILES)
+def defined_in(source: str) -> set[str]:
+    """The functions, classes and variables at the top of a file. Not what it imports."""
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
+    return {
+        name
+        for statement in (parse(source).body if parses(source) else ())
+        if isinstance(statement, kinds)
+        for name in bound_by(statement)
+    }
 
 
 def used_by(node: ast.AST) -> set[str]:

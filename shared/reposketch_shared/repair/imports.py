@@ -8,10 +8,10 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from reposketch_shared.code.functions import CACHED_FILES, functions, parse, parses
+from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.insertions import add_imports
 from reposketch_shared.code.modules import imported_path, imports_in, module_name, module_paths
-from reposketch_shared.code.names import bound_by, bound_in, variables_in
+from reposketch_shared.code.names import bound_by, bound_in, defined_in, variables_in
 from reposketch_shared.code.splice import replace_bodies, replace_statement
 
 STANDARD_NAMES = {
@@ -153,7 +153,7 @@ def import_of(name: str, files: Mapping[str, str], path: str) -> str | None:
     """The likeliest statement that gives the file at `path` this name."""
     modules = module_paths(other for other in files if other != path and not other.startswith("tests/"))
     for module, other in modules.items():
-        if not other.endswith("__main__.py") and name in _defined(files[other]):
+        if not other.endswith("__main__.py") and name in defined_in(files[other]):
             return f"from {module} import {name}"
     for module in modules:
         package, _, last = module.rpartition(".")
@@ -167,14 +167,3 @@ def import_of(name: str, files: Mapping[str, str], path: str) -> str | None:
     for sign, names_by_module in LIBRARY_NAMES.items():
         known |= names_by_module if any(sign in text for text in files.values()) else {}
     return next((f"from {m} import {name}" for m, names in known.items() if name in names.split()), None)
-
-
-@lru_cache(maxsize=CACHED_FILES)
-def _defined(source: str) -> set[str]:
-    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
-    return {
-        name
-        for statement in (parse(source).body if parses(source) else ())
-        if isinstance(statement, kinds)
-        for name in bound_by(statement)
-    }

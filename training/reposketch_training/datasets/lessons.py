@@ -12,10 +12,11 @@ from reposketch.pipeline import baselines
 from reposketch.pipeline.file_sketcher import draft_sketch
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.options import Options, Profile
-from reposketch.pipeline.repo_sketcher import existing_tree, sketch_repository, stored_tree
+from reposketch.pipeline.repo_sketcher import sketch_repository
 from reposketch.pipeline.resources import write_resource
 from reposketch.pipeline.session import open_job
 from reposketch.pipeline.sketch_filler import chat_bodies
+from reposketch.pipeline.stored_tree import existing_tree, stored_tree
 from reposketch.project.draft import DraftWorkspace
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace

@@ -1,16 +1,14 @@
 """A child process of the language server. It ends when its standard input closes."""
 
 import asyncio
-import gc
 import os
 import sys
 import threading
 from typing import IO
 
+from reposketch.collector import collect_seldom
 from reposketch.lsp.child import LAST_SECONDS
 from reposketch.lsp.worker.host import Host
-
-ALLOCATIONS_A_COLLECTION = 100_000
 
 
 async def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
@@ -22,7 +20,7 @@ async def serve(reader: IO[bytes], writer: IO[bytes]) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    collect_seldom()
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # No library and no further child may read or print into the channel.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
