@@ -21,6 +21,7 @@ import json, os, socket, subprocess, sys, time
 
 def main():
     if "--fail" in sys.argv:
+        print("(APIServer) WARNING 01-04 A low limit can cause `OSError: Too many open files`.")
         print("(EngineCore) ValueError: No available memory for the cache blocks.")
         raise RuntimeError("Engine core initialization failed")
     worker = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])

@@ -107,7 +107,7 @@ def _is_listening(port: int) -> bool:
 
 
 def _cannot_start(log_file: Path) -> ModelUnusable:
-    log = log_file.read_text(errors="replace")
+    log = re.sub(r"(?m)^.*\b(INFO|WARNING) .*\n", "", log_file.read_text(errors="replace"))
     # The first error is the cause. Those after it are its parent processes giving up.
     stated = re.search(r"Value error, (.+?)(?: \[type=|$)", log, re.M) or re.search(
         r"(?:\w+Error|py: error): (.+)", log
