@@ -37,6 +37,25 @@ def test_by_rule(intent, code, expected):
     assert pair.code.partition("def ")[2].partition("\n")[0] in pair.sample().messages[0].content
 
 
+@pytest.mark.parametrize(
+    ("code", "given", "expected"),
+    [
+        ("if a > 0:\n sign = 1\nelse:\n sign = -1", -5, -1),
+        ("try:\n n = int(a)\nexcept ValueError:\n n = 0", "7", 7),
+        ("low = min(a)\nhigh = max(a)", [2, 1, 3], (1, 3)),
+        ("whole, rest = divmod(a, 2)\nn = whole + 1", 7, 4),
+        ("n = 0\nfor x in a:\n y = 2 * x\n n += y", [1, 2], 6),
+        ("max(list)", [2, 1], 2),
+        ("isinstance(a, list)", [], True),
+    ],
+)
+def test_the_function_returns_the_snippets_work(code, given, expected):
+    (pair,) = designed(Pair(intent="use `list` or `max`", code=code))
+    found = {}
+    exec(pair.code, found)
+    assert found["use"](given) == expected
+
+
 def test_an_intent_and_a_long_string_stay_text():
     intent = 'Split at \\n or """; raise SystemExit; """'
     (pair,) = designed(Pair(intent=intent, code='"""a\nb""".split(sep)'))
@@ -65,6 +84,7 @@ def test_tests_give_types_and_follow_the_new_function():
         ("print 'a'", "", "the code is not Python 3"),
         ("Thing(x)", "", "the code uses a name of unknown origin"),
         ("locals()[x]", "", "the code depends on its scope"),
+        ("for x in xs:\n if x > 1:\n  found = x\n  break", "", "the code does not always set its result"),
         ("[1, 2]", "", "the code only states a value"),
         ("class A: pass", "", "the code only defines classes or imports"),
         ("x = 1\nfrom os import *", "", "the code cannot stand in a function"),
@@ -108,3 +128,17 @@ def test_a_models_function_is_validated_and_marked_and_asked_for_once(curate, sa
         "the reply holds no complete function",
         "the code uses a name of unknown origin",
     ]
+
+
+@pytest.mark.parametrize("tests", ["", "assert half(4) == 2"])
+def test_a_models_version_of_python_2_is_held_to_its_tests_or_its_calls(curate, saved, tests):
+    code = python('def half(n):\n    print "half (of it)"\n    return divmod(long(n), 2)[0]')
+    data = saved("a.jsonl", [{"intent": it, "code": code, "tests": tests} for it in ("right", "wrong")])
+
+    def reply(request):
+        is_right = "Task: right" in request["messages"][-1]["content"]
+        return python(f"def half(n):\n    return {'divmod(n, 2)[0]' if is_right else 999}")
+
+    with ScriptedServer(reply) as server:
+        made = curate(data, "--endpoint", server.url, "--model", MODEL, steps="[design]")
+    assert [[row["intent"] for row in rows] for rows in (made.kept, made.dropped)] == [["right"], ["wrong"]]

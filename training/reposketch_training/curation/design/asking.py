@@ -1,6 +1,7 @@
 """Has a model rewrite a pair as a function, and reads its reply."""
 
 import ast
+import keyword
 import re
 import sys
 
@@ -38,6 +39,8 @@ EXAMPLE = (
     ),
 )
 INPUT_AND_OUTPUT = {"input", "print", "raw_input"}
+ONLY_PYTHON_2 = {"has_key", "iteritems", "iterkeys", "itervalues", "long", "unichr", "unicode", "xrange"}
+STRING_OR_COMMENT = re.compile(r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"[^"\n]*"|'[^'\n]*'|#.*""")
 
 
 def request(pair: Pair, steered: bool) -> Request:
@@ -46,7 +49,7 @@ def request(pair: Pair, steered: bool) -> Request:
     return Request(Task.BODIES, (*EXAMPLE, question), FUNCTION_TOKENS, prefix=OPENING if steered else "")
 
 
-def from_reply(pair: Pair, asked: Request, reply: Reply) -> Draft:
+def from_reply(pair: Pair, asked: Request, reply: Reply, is_tested: bool) -> Draft:
     blocks = python_blocks(asked.prefix + reply.text) if reply.complete else []
     draft = as_function(blocks[0], pair) if blocks else None
     if not draft or all(function.is_stub for function in functions(draft.code).values()):
@@ -54,10 +57,10 @@ def from_reply(pair: Pair, asked: Request, reply: Reply) -> Draft:
     given = re.findall(r"\w+", f"{pair.code} {pair.context} {pair.tests}")
     if _packages(draft.code) - {*sys.stdlib_module_names, *LIBRARIES, *given}:
         raise NoRule("the reply imports a package that may be invented")
+    if not is_tested and not _calls(pair.code) <= used_by(parse(draft.code)) | {*functions(draft.code)}:
+        raise NoRule("the reply leaves out a call that the code makes")
     if not parses(pair.code):
         return Draft(draft.code)
-    if not pair.tests and not _calls(pair.code) <= used_by(parse(draft.code)) | {*functions(draft.code)}:
-        raise NoRule("the reply leaves out a call that the code makes")
     function = main_function(draft.code, pair.tests)
     assert function
     if function.name in functions(pair.code) and function.name + "(" in pair.tests:
@@ -76,6 +79,10 @@ def _packages(code: str) -> set[str]:
 
 def _calls(code: str) -> set[str]:
     """But for those of its own functions, which may be renamed."""
+    if not parses(code):
+        words = re.findall(r"\b(def |class )?([^\W\d]\w*) *\(", STRING_OR_COMMENT.sub("''", code))
+        own = {name for opening, name in words if opening}
+        return {name for _, name in words} - {*own, *keyword.kwlist, *INPUT_AND_OUTPUT, *ONLY_PYTHON_2}
     called = (node.func for node in ast.walk(parse(code)) if isinstance(node, ast.Call))
     names = {getattr(function, "attr", "") or getattr(function, "id", "") for function in called}
     return names - {"", *INPUT_AND_OUTPUT, *functions(code)}

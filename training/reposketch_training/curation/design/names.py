@@ -45,8 +45,11 @@ def outside_names(code: str, pair: Pair) -> tuple[list[str], list[str]]:
 
 
 def shadowed_builtins(code: str, intent: str) -> list[str]:
-    """Variables such as the one in "sort the list `list`"."""
+    """Variables such as the one in "sort the list `list`", or in "largest of `list`"."""
     named = re.findall(rf"\b(?:{'|'.join(TYPE_WORDS)}) [`'](\w+)[`']", intent)
+    as_builtins = re.findall(r"\w+(?=\()|(?<=\w=)\w+|(?<=[!=]= )\w+", code)  # called, a key, or a type
+    as_builtins += re.findall(r"isinstance\(.*?, (\w+)\)", code)
+    named += [name for name in re.findall(r"`([a-z]+)`", intent) if name not in as_builtins]
     used = variables_in(parse(code)) - {*bound_by(parse(code))}
     return [name for name in dict.fromkeys(named) if hasattr(builtins, name) and name in used]
 

@@ -8,9 +8,9 @@ from itertools import takewhile
 from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.names import bound_by, variables_in
-from reposketch_shared.repair.imports import import_of
 from reposketch_training.curation.design.annotating import INDENT
 from reposketch_training.curation.design.names import UNKNOWN_NAME, NoRule, outside_names, shadowed_builtins
+from reposketch_training.curation.design.results import always_set, results_of
 from reposketch_training.curation.design.shapes import (
     DEFINITIONS,
     IMPORTS,
@@ -23,7 +23,6 @@ from reposketch_training.curation.design.wording import name_for
 from reposketch_training.curation.pairs import Pair
 
 SCOPE_READERS = {"eval", "exec", "globals", "locals", "vars"}
-IN_PLACE = "add append clear discard extend insert remove reverse sort update"
 WORK = (ast.Call, ast.Subscript, ast.Attribute, ast.operator, ast.cmpop, ast.comprehension, ast.Assign)
 
 
@@ -65,7 +64,8 @@ def usage_of(call: str, code: str) -> str:
     last = parse(code).body[-1]
     if isinstance(last, ast.Return):
         return f"return {call}"
-    return call if isinstance(last, ast.Expr) or not (names := _results(code)) else f"{names} = {call}"
+    names = ", ".join(results_of(code))
+    return call if isinstance(last, ast.Expr) or not names else f"{names} = {call}"
 
 
 def _without_demonstration(code: str) -> Draft | None:
@@ -106,8 +106,10 @@ def _wrapped(code: str, pair: Pair, summary: str) -> Draft:
     parameters += shadowed_builtins(code, pair.intent)
     lines = code.rstrip("\n").split("\n")
     last = tree.body[-1]
-    if results := _results(code):
-        lines.append(f"return {results}")
+    if results := results_of(code):
+        if not set(results) <= {*parameters, *always_set(tree.body, results)}:
+            raise NoRule("the code does not always set its result")
+        lines.append(f"return {', '.join(results)}")
     elif isinstance(last, ast.Expr) and not ast.unparse(last).startswith("print("):
         lines[last.lineno - 1] = f"return {lines[last.lineno - 1]}"
     strings = (node for node in nodes if isinstance(node, ast.Constant | ast.JoinedStr))
@@ -124,31 +126,3 @@ def _quoted_lines(string: ast.expr, lines: list[str]) -> range:
     """Those that an indent would change the value of. Adjacent short strings span lines too."""
     spanned = range(string.lineno, string.end_lineno or 0)
     return spanned if re.search(r"\"\"\"|'''|\\$", lines[string.lineno - 1]) else range(0)
-
-
-def _results(code: str) -> str:
-    """The variables in which the last statement leaves its work."""
-    *earlier, last = parse(code).body
-    if isinstance(last, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Delete | ast.Expr):
-        return ", ".join(dict.fromkeys(_written(last)))
-    known = {*undefined_names(code), *(name for statement in earlier for name in _written(statement))}
-    inside = (name for node in ast.walk(last) if isinstance(node, ast.stmt) for name in _written(node))
-    is_certain = isinstance(last, ast.With)
-    return ", ".join(dict.fromkeys(name for name in inside if is_certain or name in known))
-
-
-def _written(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Assign(targets) | ast.Delete(targets) | ast.Tuple(targets) | ast.List(targets):
-            names = [name for target in targets for name in _written(target)]
-            return [] if isinstance(node, ast.Delete) and isinstance(targets[0], ast.Name) else names
-        case ast.AugAssign(target) | ast.AnnAssign(target):
-            return _written(target)
-        case ast.Subscript(owner) | ast.Attribute(owner) | ast.Starred(owner):
-            return [name for name in _written(owner) if not import_of(name, {}, "")]
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method), keywords=given)):
-            is_in_place = method in IN_PLACE.split() or "inplace=True" in map(ast.unparse, given)
-            return [name] if is_in_place and not import_of(name, {}, "") else []
-        case ast.Name(name):
-            return [name]
-    return []

@@ -20,6 +20,7 @@ from reposketch_training.curation.workshop import Workshop, at_mark
 
 HINT = "Reply with this Python function, in one code block: `{signature}`"
 OTHER_LANGUAGE = "the code is not Python"
+FAILS = "the function fails the tests"
 
 Outcome = Pair | NoRule
 
@@ -57,7 +58,7 @@ class Design(Step, frozen=True):
             return self._finished(pair, by_rule(pair, summary_of(pair.intent)))
         except NoRule as reason:
             return reason
-        except (SyntaxError, RecursionError) as error:
+        except (SyntaxError, RecursionError, ValueError) as error:
             return NoRule("the code cannot stand in a function", type(error).__name__)
 
     def _by_model(self, pairs: Sequence[Pair], workshop: Workshop) -> list[Outcome]:
@@ -65,12 +66,19 @@ class Design(Step, frozen=True):
         outcomes: list[Outcome] = []
         for pair, asked, reply in zip(pairs, requests, workshop.ask(requests), strict=True):
             try:
-                outcomes.append(self._finished(pair, from_reply(pair, asked, reply), workshop.model.name))
+                draft = from_reply(pair, asked, reply, is_tested=self.run_tests and bool(pair.tests))
+                outcomes.append(self._finished(pair, draft, workshop.model.name))
             except NoRule as reason:
                 outcomes.append(NoRule("the model's function was rejected", str(reason)))
-            except (SyntaxError, RecursionError) as error:
+            except (SyntaxError, RecursionError, ValueError) as error:
                 outcomes.append(NoRule("the model's function was rejected", type(error).__name__))
-        return self._tested(pairs, outcomes, workshop)
+        # Unlike a rule, a model is not excused by tests that failed before, as Python 2's all do.
+        written = {i: outcome for i, outcome in enumerate(outcomes) if isinstance(outcome, Pair)}
+        failures = workshop.failures(list(written.values())) if self.run_tests else []
+        for index, failure in zip(written, failures, strict=False):
+            if failure:
+                outcomes[index] = NoRule(FAILS, failure)
+        return outcomes
 
     def _finished(self, pair: Pair, draft: Draft, model: str = "") -> Pair:
         """Both ways end in the same checks."""
@@ -87,7 +95,8 @@ class Design(Step, frozen=True):
             raise NoRule("the intent has no short statement of the task")
         if model:
             pair = pair.changed(self.name, "rewritten as a function by a model", model=model, code=code)
-            pair = pair if tests else pair.warned(self.name, "no tests check the model's function")
+            if not (tests and self.run_tests):
+                pair = pair.warned(self.name, "no tests check the model's function")
         elif code.strip() != pair.code.strip():
             pair = pair.changed(
                 self.name, f"{shape_of(pair.code)} made an annotated function by rule", code=code
@@ -107,7 +116,7 @@ class Design(Step, frozen=True):
         }
         verdicts = workshop.checked(self.name, list(changes.values()))
         for index, (after, failure) in zip(changes, verdicts, strict=True):
-            outcomes[index] = NoRule("the function fails the tests", failure) if failure else after
+            outcomes[index] = NoRule(FAILS, failure) if failure else after
         return outcomes
 
 
