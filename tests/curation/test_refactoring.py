@@ -30,6 +30,11 @@ def reasons(pair):
         ("' a '", "'a'", False),
         ("def f():\n  '''adds'''", "def f():\n  '''takes'''", False),
         ("import os", "", False),
+        ("try: import tkinter\nexcept ImportError: f()", "try: pass\nexcept ImportError: f()", False),
+        ("import math\neval('math.pi')", "eval('math.pi')", False),
+        ("import readline\ninput()", "input()", False),
+        ("def p_sum(p): 'sum : sum PLUS term'", "def p_sum(p): 'Sum : sum PLUS term.'", False),
+        ("def f(): 'usage'\nprint(f.__doc__)", "def f(): 'Usage.'\nprint(f.__doc__)", False),
     ],
 )
 def test_trees_differ_where_behaviour_may(before, after, expected):
@@ -66,7 +71,7 @@ def test_a_tool_that_would_change_behaviour_is_left_out():
 def test_the_tests_decide_where_the_trees_cannot():
     code = 'def f():\n  """usage"""'
     rejected, untestable = refactored(
-        Pair(intent="i", code=code, tests="assert f.__doc__ == 'usage'"),
+        Pair(intent="i", code=code, tests="assert 'usage' in f.__code__.co_consts"),
         Pair(intent="i", code=code, tests="import absent"),
     )
     assert (rejected.code, reasons(rejected)) == (code, ["the tests fail after refactoring"])

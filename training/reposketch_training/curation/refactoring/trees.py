@@ -9,14 +9,31 @@ from reposketch_shared.code.names import bound_by, variables_in
 
 NEGATED: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.In: ast.NotIn, ast.Is: ast.IsNot}
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+ACT_ON_IMPORT = {"readline"}
+GRAMMAR_RULE = re.compile(r"[pt]_")
+"""PLY reads the docstrings of functions that are named so."""
 
 
 def is_same(before: str, after: str, mentioned: Set[str] = frozenset()) -> bool:
     """But for docstrings' layout, `pass`, `not a in b`, and imports that nothing uses or has `mentioned`."""
     if not parses(after) or not parse(after).body:
         return False
-    needed = variables_in(parse(before)) | mentioned
+    needed = _needed(parse(before)) | mentioned
     return _essence(parse(before), needed) == _essence(parse(after), needed)
+
+
+def _needed(tree: ast.Module) -> set[str]:
+    """A string may be evaluated, and an import that is tried asks whether the module is there."""
+    names = variables_in(tree) | ACT_ON_IMPORT
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(str(text)):
+                names.update(re.findall(r"\w+", text))
+            case ast.Try() | ast.TryStar() | ast.With():
+                names.update(bound_by(node))
+            case ast.Attribute(attr="__doc__" | "getdoc") | ast.Name("getdoc"):
+                names.add("__doc__")
+    return names
 
 
 def _essence(part: object, needed: Set[str]) -> object:
@@ -37,8 +54,9 @@ def _essence(part: object, needed: Set[str]) -> object:
 
 
 def _body(node: ast.AST, needed: Set[str]) -> object:
-    """A string that is all of the code is a value, and no docstring."""
-    is_value = isinstance(node, ast.Module) and len(node.body) == 1
+    """A string that is all of the code is a value, and so is a docstring that something reads."""
+    is_read = "__doc__" in needed or (isinstance(node, ast.FunctionDef) and GRAMMAR_RULE.match(node.name))
+    is_value = is_read or (isinstance(node, ast.Module) and len(node.body) == 1)
     if isinstance(node, DOCUMENTED) and not is_value and (docstring := ast.get_docstring(node)) is not None:
         examples = [line.strip() for line in docstring.splitlines() if ">>>" in line]
         return re.sub(r"[\s.]", "", docstring.lower()), examples, _essence(node.body[1:], needed)
