@@ -62,6 +62,10 @@ def test_an_array_longer_than_the_buffer_keeps_its_line_numbers(tmp_path, monkey
         ("a.jsonl", '{"intent": "a", "code": "\\ud800"}\n{"intent": "a"}\n' + LINES, [1, 2]),
         pytest.param("a.csv", TABLE + "a," + "x" * 250_001, [5], id="too long"),
         ("a.csv", TABLE + 'a,f(1,2)\nb,"x"y\nc\n', [5, 6, 7]),
+        ("a.csv", 'intent,code\n"stray,f(1)\nb,f(2)\nc,"def g(a):\n  x, y = a\n  return x, y"\nd\n', [2, 7]),
+        ("a.csv", 'intent,code\na,"if a:\n  x, y = "a"\n  f(x, y)"\nb,f(2)\n"c,f(3)\nd,f(4)', [2, 6]),
+        ("a.jsonl", b'{"intent": "caf\xe9", "code": "f()"}\n' + LINES.encode(), [1]),
+        ("a.json", json.dumps([*ROWS, ROWS[1]], indent=2).encode().replace(b"\\u00e9", b"\xe9"), [2]),
     ],
 )
 def test_a_malformed_row_is_named_by_its_line_and_the_rest_are_read(tmp_path, name, content, faults):
@@ -73,7 +77,8 @@ def test_a_malformed_row_is_named_by_its_line_and_the_rest_are_read(tmp_path, na
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", TABLE.encode("cp1252"), "not UTF-8"),
+        ("a.csv", TABLE.encode("cp1252"), 'line 2: this is not UTF-8.*"CSV UTF-8"'),
+        ("a.jsonl", LINES.encode("utf-16"), "not UTF-8"),
         ("a.csv", "what,how\na,b\n", "has the columns what, how"),
         ("a.csv", "intent,code,code\na,b,c\n", "two columns are named code"),
         ("a.json", '[\n{"intent": "a", "code": "b"},\n{"intent" "a"}]', "line 3: this is not JSON"),
@@ -91,6 +96,8 @@ def test_only_the_whole_of_mbpp_is_split_by_its_ids(saved):
     every = [{"task_id": n, "text": "t", "code": "pass", "test_list": []} for n in range(1, 975)]
     splits = [pair.split for pair in read_pairs(saved("all.jsonl", every))]
     assert splits == ["test"] * 510 + ["validation"] * 90 + ["train"] * 374
+    damaged = read_pairs(saved("damaged.jsonl", [*every[:700], "cut", {}, *every[702:]]))
+    assert [pair.split for pair in damaged if isinstance(pair, Pair)] == splits[:-2]
     assert {pair.split for pair in read_pairs(saved("own.jsonl", every[:20]))} == {"train"}
 
 
@@ -117,3 +124,25 @@ def test_another_language_is_not_taken_for_python(saved):
     row = {"instruction": "Log it in JavaScript.", "input": "x = 1", "output": "console.log(x)"}
     (pair,) = read_pairs(saved("a.jsonl", [row]))
     assert (pair.intent, pair.language) == ("Log it in JavaScript.\n\nx = 1", "unknown")
+
+
+def test_plain_python_outranks_a_language_in_the_intent(saved):
+    codes = ["def links(page): return page", "import re\nre.findall(a, page)", "import java.util.List;"]
+    pairs = read_pairs(saved("a.jsonl", [{"intent": "Read HTML", "code": code} for code in codes]))
+    assert [pair.language for pair in pairs] == ["python", "python", "unknown"]
+
+
+def test_a_chat_is_curated_and_keeps_its_earlier_messages(curate, saved, tmp_path):
+    turns = {"system": "Be brief.", "user": "sort list `x`", "assistant": "```python\nx.sort()\n```"}
+    messages = [{"role": role, "content": content} for role, content in turns.items()]
+    first = curate(saved("a.jsonl", [{"messages": messages, "license": "MIT"}]), steps="[design]")
+    (row,) = curate(first.out, steps="[]", out=tmp_path / "again").kept
+    assert row["messages"][0] == messages[0] and "def sort_list" in row["messages"][2]["content"]
+    assert row["columns"] == {"license": "MIT"}
+
+
+def test_a_named_column_is_read_once_and_the_others_count(saved):
+    row = {"input": "add", "output": "a + b", "split": "Test", "license": "GPL"}
+    (pair,) = read_pairs(saved("a.jsonl", [row]), {"intent": "input"})
+    assert (pair.intent, pair.split) == ("add", "test")
+    assert pair.row()["columns"] == {"split": "Test", "license": "GPL"}

@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic_core import to_jsonable_python
 
-from reposketch_shared.code.functions import parses
+from reposketch_shared.code.functions import FunctionNode, parse, parses
 from reposketch_shared.readme.blocks import fenced
 from reposketch_training.curation.pairs import CODE_MARK, TEXT_MARK, Pair
 from reposketch_training.datasets.samples import Sample
@@ -51,7 +52,7 @@ Texts = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class Layout(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
 
     marks: ClassVar[set[str]]
     """The columns that tell it from the layouts after it in `LAYOUTS`."""
@@ -63,22 +64,29 @@ class Layout(BaseModel):
     @abstractmethod
     def pair(self) -> Pair: ...
 
+    def other_columns(self, but: Collection[str] = ()) -> dict[str, Any]:
+        return {
+            name: to_jsonable_python(value, bytes_mode="base64", inf_nan_mode="null", fallback=str)
+            for name, value in (self.model_extra or {}).items()
+            if name and name not in but
+        }
+
 
 class Chat(Layout):
     """What `dataset` and `curate` write, and any other chat data."""
 
-    model_config = ConfigDict(extra="allow")
     marks = {"messages"}
 
     def pair(self) -> Pair:
         fields: dict[str, Any] = self.model_extra or {}
         sample = Sample.model_validate(fields)
-        sketch = sample if sample.repository or len(sample.messages) > 2 else None
+        *earlier, question, reply = sample.messages
+        around: dict[str, Any] = {"sketch": sample} if sample.repository else {"earlier": tuple(earlier)}
         if {"place", "intent", "code"} <= set(fields):  # It has been curated before.
-            return Pair.model_validate(fields | {"sketch": sketch})
-        *_, question, reply = sample.messages
+            return Pair.model_validate(fields | around)
         name = " ".join(filter(None, [sample.repository, sample.task, sample.path, *sample.names[:1]]))
-        return _from_reply(question.content, reply.content).model_copy(update={"id": name, "sketch": sketch})
+        around |= {"id": name, "columns": self.other_columns(but=Sample.model_fields)}
+        return _from_reply(question.content, reply.content).model_copy(update=around)
 
 
 class Mbpp(Layout):
@@ -195,7 +203,8 @@ class Named(Layout):
     def pair(self) -> Pair:
         given = "" if re.fullmatch(r"\W*no ?input\W*", self.input, re.IGNORECASE) else self.input.strip()
         pair = _from_reply("\n\n".join(filter(None, [self.intent.strip(), given])), self.code)
-        return pair.model_copy(update={"id": self.id.strip(), "tests": "\n".join(self.tests)})
+        rest = {"id": self.id.strip(), "tests": "\n".join(self.tests), "columns": self.other_columns()}
+        return pair.model_copy(update=rest)
 
 
 LAYOUTS: tuple[type[Layout], ...] = (Chat, Mbpp, Odex, Conala, Ds1000, HumanEval, Named)
@@ -207,4 +216,12 @@ def _from_reply(intent: str, reply: str) -> Pair:
         language = block["language"].lower() or ("python" if parses(block["code"]) else "")
         return Pair(intent=intent, code=block["code"], language={"py": "python"}.get(language, language))
     is_other = OTHER_LANGUAGE.search(intent) and "python" not in intent.lower()
-    return Pair(intent=intent, code=reply, language="python" if parses(reply) and not is_other else "unknown")
+    is_python = parses(reply) and (not is_other or _can_only_be_python(reply))
+    return Pair(intent=intent, code=reply, language="python" if is_python else "unknown")
+
+
+def _can_only_be_python(code: str) -> bool:
+    """Imports alone may be Java's."""
+    body = parse(code).body
+    imports = sum(isinstance(statement, ast.Import) for statement in body)
+    return 0 < imports < len(body) or any(isinstance(each, FunctionNode | ast.ImportFrom) for each in body)

@@ -42,6 +42,10 @@ class Pair(BaseModel, frozen=True):
     """What it was made from, where other sets can name the same: "stackoverflow/3283984"."""
     sketch: Sample | None = None
     """A row from `reposketch dataset`, whose last question and reply are the intent and the code."""
+    earlier: tuple[Message, ...] = ()
+    """In other chat data, the messages before that question."""
+    columns: dict[str, Any] = {}
+    """The rest of its row, such as a licence."""
     language: str = "python"
     """That of the reply's code block; "unknown" for a reply that is neither one block nor Python."""
     scores: dict[str, float] = {}
@@ -76,7 +80,7 @@ class Pair(BaseModel, frozen=True):
 
     def row(self) -> dict[str, Any]:
         """As it is written out, for `train` and for `curate` to read."""
-        own = self.model_dump(mode="json", exclude={"sketch"}, exclude_defaults=True)
+        own = self.model_dump(mode="json", exclude={"sketch", "earlier"}, exclude_defaults=True)
         return {**self.sample().model_dump(mode="json", exclude_defaults=True), **own}
 
     def sample(self) -> Sample:
@@ -87,7 +91,7 @@ class Pair(BaseModel, frozen=True):
         turn = (Message("user", question), Message("assistant", reply))
         if self.sketch:
             return self.sketch.model_copy(update={"messages": (*self.sketch.messages[:-2], *turn)})
-        return Sample(messages=turn)
+        return Sample(messages=(*self.earlier, *turn))
 
     def _noted(self, note: Note) -> Self:
         return self.model_copy(update={"notes": (*self.notes, note)})

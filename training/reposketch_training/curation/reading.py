@@ -25,7 +25,9 @@ MBPP_SPLITS: dict[Split, range] = {
     "train": range(601, 975),
 }
 """Its ten examples for few-shot prompts count as tests."""
-SPLIT_NAMES: dict[Split, str] = {"validation": "validation|valid|val|dev", "test": "test"}
+SPLIT_NAMES: dict[Split, set[str]] = {"validation": {"validation", "valid", "val", "dev"}, "test": {"test"}}
+MOST_OF_MBPP = 0.95 * len(ALL_OF_MBPP)
+"""A few damaged rows must not turn its tests into training data."""
 LONGEST_TEXT = 250_000
 
 
@@ -43,18 +45,23 @@ def data_files(source: Path) -> list[Path]:
 
 
 def read_pairs(source: Path, columns: Columns | None = None) -> Iterator[Pair | Malformed]:
-    """Streamed. Among several files, a name tells its split; in the whole of MBPP, a row's id does."""
+    """Streamed. A pair's split is told by its id in MBPP, its file's name among several, or its column."""
     files = data_files(source)
     for file in files:
-        named = (s for s, names in SPLIT_NAMES.items() if re.search(rf"(^|[\W_])({names})[\W_]", file.name))
-        yield from _pairs(file, columns or {}, next(named, "train") if len(files) > 1 else "train")
+        yield from _pairs(file, columns or {}, _split_in(file.name) if len(files) > 1 else None)
 
 
-def _pairs(file: Path, columns: Columns, split: Split) -> Iterator[Pair | Malformed]:
+def _split_in(text: object) -> Split | None:
+    words = set(re.split(r"[\W_]", str(text).lower()))
+    return next((split for split, names in SPLIT_NAMES.items() if words & names), None)
+
+
+def _pairs(file: Path, columns: Columns, split: Split | None) -> Iterator[Pair | Malformed]:
     names = {role: column_name(name) for role, name in columns.items()}
 
     def renamed(fields: Mapping[str, Any]) -> dict[str, Any]:
-        return {**fields, **{role: fields[name] for role, name in names.items() if name in fields}}
+        others = {name: value for name, value in fields.items() if name not in names.values()}
+        return others | {role: fields[name] for role, name in names.items() if name in fields}
 
     def layout_of(found: Any) -> type[Layout] | None:
         layouts = [Named] if names else LAYOUTS
@@ -70,11 +77,14 @@ def _pairs(file: Path, columns: Columns, split: Split) -> Iterator[Pair | Malfor
             f"{file} has the columns {', '.join(list(whole[0])[:12])}: "
             "say which of them to read with --intent-column and --code-column."
         )
-    is_mbpp = layout is Mbpp and {str(fields.get("task_id")) for fields in whole} == ALL_OF_MBPP
+    ids = set(filter(str.isdigit, (str(fields.get("task_id")) for fields in whole)))
+    is_mbpp = layout is Mbpp and ids <= ALL_OF_MBPP and len(ids) >= MOST_OF_MBPP
     for row in chain(first, rows):
         found = _pair(row.place, layout or Named, renamed(row.fields)) if isinstance(row, Row) else row
-        if isinstance(found, Pair):
-            found = found.model_copy(update=_in_mbpp(int(found.id)) if is_mbpp else {"split": split})
+        if isinstance(found, Pair) and is_mbpp and found.id in ALL_OF_MBPP:
+            found = found.model_copy(update=_in_mbpp(int(found.id)))
+        elif isinstance(found, Pair) and isinstance(row, Row):
+            found = found.model_copy(update={"split": split or _split_in(row.fields.get("split")) or "train"})
         yield found
 
 
@@ -84,7 +94,7 @@ def _pair(place: str, layout: type[Layout], fields: Mapping[str, Any]) -> Pair |
         pair.model_dump_json()
     except ValidationError as error:
         return Malformed(place, explained(error))
-    except PydanticSerializationError:
+    except (PydanticSerializationError, UnicodeError):
         return Malformed(place, "it holds half of a character")
     if max(len(pair.intent), len(pair.code)) > LONGEST_TEXT:
         return Malformed(place, f"its intent or its code has over {LONGEST_TEXT:,} characters")

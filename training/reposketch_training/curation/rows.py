@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import zlib
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -19,6 +20,10 @@ ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 20
 BETWEEN_RECORDS = re.compile(r"[\s,]*")
+STRAY_BYTE = re.compile("[\udc80-\udcff]")
+"""What a byte that is not UTF-8 is read as."""
+UTF_16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
+NOT_UTF_8 = "it holds bytes that are not UTF-8"
 
 IsHeader = Callable[[Collection[str]], bool]
 
@@ -49,13 +54,12 @@ def read_rows(file: Path, is_header: IsHeader) -> Iterator[Row | Malformed]:
         if kind == ".parquet":
             yield from _parquet(file)
             return
-        with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8-sig") as stream:
+        opening = gzip.open if file.suffix == ".gz" else open
+        with opening(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
             if kind in (".csv", ".tsv"):
-                yield from _table(stream, file.name, is_header)
+                yield from _table(_in_utf_8(stream, file.name), file.name, is_header)
             else:
                 yield from _json(stream, file.name)
-    except UnicodeError:
-        raise BadInput(f"{file} is not UTF-8 text: save it as UTF-8.") from None
     except (OSError, EOFError, ValueError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise BadInput(f"{file} cannot be read ({cause}): check the file.") from None
@@ -79,6 +83,8 @@ def _parquet(file: Path) -> Iterator[Row | Malformed]:
 def _json(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
     opening = stream.read(1000).lstrip()
     stream.seek(0)
+    if opening.startswith(UTF_16_MARKS):
+        raise BadInput(f"{name} is not UTF-8 text: save it as UTF-8.")
     if opening.startswith("["):
         yield from _array(stream, name)
         return
@@ -88,6 +94,8 @@ def _json(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
         place = f"{name}, line {number}"
         if len(line) > MOST_CHARACTERS:
             yield Malformed(place, f"it has over {MOST_CHARACTERS:,} characters")
+        elif STRAY_BYTE.search(line):
+            yield Malformed(place, NOT_UTF_8)
         elif line.strip():
             try:
                 yield _row(place, json.loads(line))
@@ -116,11 +124,24 @@ def _array(stream: IO[str], name: str) -> Iterator[Row | Malformed]:
                     f"{name}, line {line}: this is not JSON ({cause}). Correct that line."
                 ) from None
             number += 1
-            yield _row(f"{name}, line {line}" + (f" (record {number})" if line == earlier else ""), record)
+            place = f"{name}, line {line}" + (f" (record {number})" if line == earlier else "")
+            is_damaged = STRAY_BYTE.search(text, counted, position)
+            yield Malformed(place, NOT_UTF_8) if is_damaged else _row(place, record)
             earlier = line
 
 
-def _table(stream: IO[str], name: str, is_header: IsHeader) -> Iterator[Row | Malformed]:
+def _in_utf_8(lines: Iterable[str], name: str) -> Iterator[str]:
+    """A spreadsheet saves a whole table in one code page, and nothing in the file says which."""
+    for number, line in enumerate(lines, 1):
+        if STRAY_BYTE.search(line):
+            raise BadInput(
+                f"{name}, line {number}: this is not UTF-8 text. "
+                'Save the table as UTF-8: in Excel, choose Save As and then "CSV UTF-8".'
+            )
+        yield line
+
+
+def _table(stream: Iterator[str], name: str, is_header: IsHeader) -> Iterator[Row | Malformed]:
     top = list(islice(stream, LINES_ABOVE_HEADER))
     if not "".join(top).strip():
         return
@@ -150,16 +171,32 @@ def _header(top: list[str], is_header: IsHeader) -> tuple[int, str, list[str]]:
 
 
 def _records(
-    lines: Iterable[str], separator: str, is_spaced: bool
+    lines: Iterator[str], separator: str, is_spaced: bool
 ) -> Iterator[tuple[int, list[str] | csv.Error]]:
-    """Each with the line on which it starts."""
+    """Each with the line on which it starts. The rows that a stray quote takes in are read again."""
     csv.field_size_limit(MOST_CHARACTERS)
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=is_spaced)
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def taking() -> Iterator[str]:
+        while text := (again.popleft() if again else next(lines, "")):
+            taken.append(text)
+            yield text
+
+    line = 1
     while True:
-        line = reader.line_num + 1
         try:
-            yield line, next(reader)
+            for cells in csv.reader(taking(), delimiter=separator, strict=True, skipinitialspace=is_spaced):
+                yield line, cells
+                line += len(taken)
+                taken.clear()
+            return
         except csv.Error as error:
             yield line, error
-        except StopIteration:
-            return
+        again.extendleft(reversed(taken[1:]))
+        taken.clear()
+        # Indented lines are the rest of that row's code, and would pass for rows.
+        if any(not text[0].isspace() for text in taking()):
+            again.appendleft(taken.pop())
+        line += 1 + len(taken)
+        taken.clear()
