@@ -5,8 +5,11 @@ from typer.testing import CliRunner
 
 from building import read, reposketch, write
 from dataset.repositories import STORE, small
+from reposketch.cli.options import ModelOptions
 from reposketch_training.curation import running
+from reposketch_training.curation.correlation.steps import Score
 from reposketch_training.curation.refactoring.step import Refactor
+from reposketch_training.curation.working import Worker
 from reposketch_training.datasets.command import app as dataset
 from reposketch_training.tuning.data import read_data
 from reposketch_training.tuning.recipe import Recipe
@@ -111,3 +114,29 @@ def test_an_interrupted_run_resumes_and_two_workers_give_the_same(curate, saved,
     both = curate(data, "--jobs", "2", out=tmp_path / "two")
     assert (both.status, len(both.kept), len(seen)) == (0, 6, 5)
     assert read(both.out) == read(resumed.out)
+
+
+def test_a_huge_integer_does_not_end_the_run(curate, saved):
+    huge = "0x" + "f" * 4096
+    rows = [
+        {"intent": "reduce", "code": f"def f(x):\n  return x % {huge}", "tests": f"assert f(1) < {huge}"},
+        {"intent": "show", "code": f"print({huge} % x)"},
+    ]
+    held = saved("held.jsonl", [rows[0] | {"code": f"y = {huge}"}])
+    made = curate(saved("a.jsonl", [*rows, ROWS[0]]), "--recipe", "design", "--against", held)
+    assert [row["intent"] for row in made.kept] == ["reduce", "scale by 0"]
+    assert made.dropped[0]["notes"][0]["reason"] == "the code cannot stand in a function"
+
+
+def test_a_model_or_classifier_that_is_retrained_in_place_starts_afresh(tmp_path):
+    def worker():
+        steps = [Score(classifier=tmp_path / "classifier")]
+        return Worker(steps, ModelOptions(str(tmp_path / "model")), replies=tmp_path)
+
+    write(tmp_path, {"model/weights": "1", "classifier/weights": "1"})
+    keys, folders = {worker().key()}, {worker().own_replies()}
+    for changed in ({}, {"classifier/weights": "22"}, {"model/weights": "22"}):
+        write(tmp_path, changed)
+        keys.add(worker().key())
+        folders.add(worker().own_replies())
+    assert (len(keys), len(folders)) == (3, 2)

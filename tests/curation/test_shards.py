@@ -28,7 +28,7 @@ def test_earlier_results_count_only_for_the_same_work_and_texts(tmp_path):
 
     assert mapped("upper", "ab", str.upper) == mapped("upper", "ab", str.lower) == ["A", "B"]
     assert mapped("lower", "ab", str.lower) == ["a", "b"]
-    assert mapped("upper", "ac", str.upper) == ["A", "C"]
+    assert mapped("upper", "ac", str.lower) == ["A", "c"]
 
 
 def test_a_killed_worker_ends_the_run(tmp_path):

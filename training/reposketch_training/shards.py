@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 import shutil
 import signal
 import subprocess
@@ -81,22 +82,39 @@ def publish(names: Iterable[str], folder: Path, out: Path) -> None:
         (folder / name).replace(out / name)
 
 
+def state_of(path: Path) -> str:
+    """It changes when the file does, or one in the folder. Hidden folders, such as .git, do not count."""
+    files = [path] if path.is_file() else []
+    for parent, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += (Path(parent, name) for name in names)
+    states = []
+    for file in sorted(files):
+        with suppress(OSError):
+            states.append((str(file), (found := file.stat()).st_size, found.st_mtime_ns))
+    return _hashed(states) if states else ""
+
+
+def _hashed(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
 class Shards:
     def __init__(self, folder: Path, key: str, texts: Iterable[str]) -> None:
-        """Earlier results count only if the texts and the `key`, which describes the work, are the same."""
-        self._inputs = folder / "inputs"
+        """An earlier result counts only if its text and the `key`, which describes the work, are the same."""
+        self._results = folder / _hashed((version("reposketch"), key))
+        self._inputs = self._results / "inputs"
         self._inputs.mkdir(parents=True, exist_ok=True)
-        whole = hashlib.sha256(repr((version("reposketch"), key)).encode())
         self._count = 0
         for text in texts:
-            _file(self._inputs, self._count).write_bytes(text.encode())
-            whole.update(hashlib.sha256(text.encode()).digest())
+            file = _file(self._inputs, self._count)
+            if not file.is_file() or file.read_bytes() != text.encode():
+                (self._results / "completions" / file.stem).unlink(missing_ok=True)  # datatrove's mark
+                file.write_bytes(text.encode())
             self._count += 1
-        self._results = folder / whole.hexdigest()[:16]
 
     def mapped(self, work: Work, cluster: Cluster, unit: str) -> Iterator[str]:
         """In the order of the shards, so that the result is the same for any number of workers."""
-        self._results.mkdir(exist_ok=True)
         executor = self._executor(Task(work, self._inputs, self._results), cluster, unit)
         with suppress(subprocess.CalledProcessError):  # sbatch ends as its jobs do, which is told below.
             if executor.get_incomplete_ranks():

@@ -19,12 +19,11 @@ from reposketch.cli.options import (
     Unconfined,
 )
 from reposketch.cli.reporting import ANY_ORDER, reporting
+from reposketch_training.curation.correlation.options import Column, named_columns
 from reposketch_training.datasets.command import Executor, Jobs
 from reposketch_training.extras import needs_extra
 from reposketch_training.functions.command import say
 from reposketch_training.reports.runs import TO_RESUME
-
-Column = Annotated[str | None, Option(metavar="NAME", help="Where INPUT's column has a name of its own.")]
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
@@ -82,8 +81,8 @@ def curate(
             model, endpoint, context_tokens, steer, concurrency, engine=engine, engine_args=engine_args
         )
         worker = Worker(model=choice if model or endpoint else None, allow_unconfined=allow_unconfined)
-        named = {"intent": intent_column, "code": code_column, "tests": tests_column}
-        given = Input(source, {role: name for role, name in named.items() if name}, split)
+        columns = named_columns(intent=intent_column, code=code_column, tests=tests_column)
+        given = Input(source, columns, split)
         others = [Input(path, {}, split) for path in compare or ()]
         summary, profiles = Run(steps, worker, read_cluster(executor, jobs), say).curate(given, others, out)
     if as_json:

@@ -89,7 +89,7 @@ class Run:
                 for name in (*KEPT.values(), DROPPED, MALFORMED)
             }
             pairs = source.chosen(lambda row: self._report(row, summary, files[MALFORMED]))
-            shards = Shards(folder / "shards", repr(worker), self._shards(pairs, source))
+            shards = Shards(folder / "shards", worker.key(), self._shards(pairs, source))
             for result in map(Result.model_validate_json, shards.mapped(worker, self.cluster, "shard")):
                 summary.add(result.summary)
                 for pair in result.pairs:

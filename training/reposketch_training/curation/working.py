@@ -10,12 +10,14 @@ from pydantic import BaseModel
 from reposketch.cli.options import ModelOptions
 from reposketch.cli.session import opener
 from reposketch_shared.code.functions import forget_parsed
+from reposketch_training.curation.correlation.steps import Scoring
 from reposketch_training.curation.pairs import Pair
 from reposketch_training.curation.profile.measures import AS_SAMPLE, PYLINT, SCORES, measured
 from reposketch_training.curation.steps import Step
 from reposketch_training.curation.summary import Summary
 from reposketch_training.curation.workshop import Workshop
 from reposketch_training.functions.command import announce
+from reposketch_training.shards import state_of
 
 
 class Shard(BaseModel):
@@ -37,7 +39,19 @@ class Worker:
     replies: Path | None = None
 
     def workshop(self) -> Workshop:
-        return Workshop(self.model and opener(self.model, announce), self.allow_unconfined, self.replies)
+        open_model = self.model and opener(self.model, announce)
+        return Workshop(open_model, self.allow_unconfined, self.own_replies())
+
+    def key(self) -> str:
+        """Describes the work. It changes when a model or a classifier is retrained in place."""
+        classifiers = [state_of(step.classifier) for step in self.steps if isinstance(step, Scoring)]
+        return repr((self, self.own_replies(), classifiers))
+
+    def own_replies(self) -> Path | None:
+        """A model on disk has a folder of replies for each state of its files."""
+        if self.replies and self.model and self.model.model:
+            return self.replies / state_of(Path(self.model.model).expanduser())
+        return self.replies
 
     def __call__(self, text: str) -> str:
         shard = Shard.model_validate_json(text)

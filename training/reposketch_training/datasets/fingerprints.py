@@ -30,9 +30,12 @@ def code_prints(source: str) -> Prints:
     if not parses(source):
         return frozenset()
     bodies = (ast.unparse(ast.Module(function.statements, [])) for function in functions(source).values())
-    if prints := frozenset(digest(body) for body in bodies if len(body) >= SHORTEST_BODY):
-        return prints
-    whole = ast.unparse(parse(source))
+    try:
+        if prints := frozenset(digest(body) for body in bodies if len(body) >= SHORTEST_BODY):
+            return prints
+        whole = ast.unparse(parse(source))
+    except ValueError:  # Python will not write out a huge integer.
+        whole = source
     return frozenset([digest(whole)] if len(whole) >= SHORTEST_FILE else [])
 
 

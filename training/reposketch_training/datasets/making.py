@@ -15,7 +15,7 @@ from reposketch_training.datasets.output import Splitter, check_is_free, write_d
 from reposketch_training.datasets.sources import Source
 from reposketch_training.datasets.summary import Summary
 from reposketch_training.datasets.tokens import token_counter
-from reposketch_training.shards import Cluster, Shards, unfinished
+from reposketch_training.shards import Cluster, Shards, state_of, unfinished
 
 EXTRACTION = TypeAdapter(Extraction)
 
@@ -29,13 +29,16 @@ def make_dataset(
     summary = Summary(settings=_described(settings, splitter))
     key = repr((replace(settings, benchmarks=frozenset()), sorted(settings.benchmarks)))
     with unfinished(out) as folder:
-        shards = Shards(
-            folder / "repositories", key, (json.dumps(s.model_dump(mode="json")) for s in sources)
-        )
+        shards = Shards(folder / "repositories", key, map(_shard, sources))
         results = shards.mapped(partial(_extracted, settings), cluster, "repository")
         extractions = (EXTRACTION.validate_python(json.loads(result)) for result in results)
         write_dataset(without_duplicates(extractions), folder, out, splitter, summary)
     return summary
+
+
+def _shard(source: Source) -> str:
+    """With the state of a folder's files, so that a resumed run reads it again if they have changed."""
+    return json.dumps(source.model_dump(mode="json") | {"state": state_of(Path(source.source))})
 
 
 def _extracted(settings: Settings, source: str) -> str:

@@ -33,7 +33,7 @@ def intent_words(intent: str) -> list[str]:
 def code_words(code: str) -> list[str]:
     """Without layout, comments and docstrings, and with the code's own names numbered."""
     own: set[str] = set()
-    with suppress(SyntaxError, RecursionError):
+    with suppress(SyntaxError, RecursionError, ValueError):  # Python will not write out a huge integer.
         tree = own_tree(code)
         for node in ast.walk(tree):
             if isinstance(node, FunctionNode | ast.ClassDef):

@@ -3,7 +3,7 @@
 import ast
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
@@ -122,9 +122,11 @@ def _keys(pair: Pair) -> Iterator[tuple[str, str]]:
         yield "origin", pair.origin
     for function in sorted(code_prints(pair.code)):
         yield "function", function
-    for statement in parse(pair.tests).body if parses(pair.tests) else ():
-        if isinstance(statement, ast.Assert) and len(text := ast.unparse(statement)) >= SHORTEST_ASSERTION:
-            yield "assertion", digest(text)
+    statements = parse(pair.tests).body if parses(pair.tests) else ()
+    for assertion in (statement for statement in statements if isinstance(statement, ast.Assert)):
+        with suppress(ValueError):  # as in `code_words`
+            if len(text := ast.unparse(assertion)) >= SHORTEST_ASSERTION:
+                yield "assertion", digest(text)
 
 
 def _entries(pair: Pair) -> Iterator[tuple[str, Entry]]:
