@@ -84,7 +84,9 @@ class Bench:
         theirs = await self.first_pass(layers, paper)
         ratio = theirs.seconds * ours.kept / (ours.seconds * theirs.kept) if theirs.kept else math.inf
         self.report("`paper`", theirs, f"{ratio:.1f} for each token kept")
-        authors = replace(self.choice, engine=EngineName.TRANSFORMERS, engine_args="--dtype bfloat16")
+        authors = replace(
+            self.choice, engine=EngineName.TRANSFORMERS, engine_args="--dtype bfloat16 --untuned"
+        )
         theirs = await replace(self, choice=authors).first_pass(layers, paper, stop_at * ours.seconds)
         self.report(
             "`paper` on transformers, bfloat16", theirs, f"{theirs.over}{theirs.seconds / ours.seconds:.1f}"

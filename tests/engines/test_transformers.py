@@ -89,6 +89,12 @@ async def test_an_adapter_answers_as_its_merged_model_does(checkpoint, tmp_path)
         await answer(tmp_path / "adapter")
 
 
+async def test_tuning_for_the_cpu_leaves_the_answer_alone(checkpoint):
+    assert await answer(checkpoint, "--dtype bfloat16") == await answer(
+        checkpoint, "--dtype bfloat16 --untuned"
+    )
+
+
 async def test_a_model_without_a_chat_template_gets_plain_text(checkpoint):
     edit(checkpoint / "tokenizer_config.json", chat_template=None)
     announced = []

@@ -83,20 +83,24 @@ def _options(choice: ModelChoice) -> Namespace:
     parser = ArgumentParser(add_help=False, exit_on_error=False, allow_abbrev=False)
     parser.add_argument("--device")
     parser.add_argument("--dtype", choices=DTYPES)
+    parser.add_argument("--untuned", action="store_true")
     try:
         options, unknown = parser.parse_known_args(choice.arguments())
     except ArgumentError as error:
         unknown = [str(error)]
     if unknown:
         raise BadInput(
-            f"transformers cannot use its arguments ({unknown[0]}): it takes --device and --dtype."
+            f"transformers cannot use its arguments ({unknown[0]}): it takes --device, --dtype and --untuned."
         )
     return options
 
 
 def _load(checkpoint: Checkpoint, options: Namespace) -> "Writer":
     os.environ.update(THREAD_SETTINGS | dict(os.environ))  # read when torch is imported
-    from reposketch.engines.pytorch.loading import load
+    from reposketch.engines.pytorch.loading import load, tune_for_the_cpu
     from reposketch.engines.pytorch.writer import Writer
 
-    return Writer(*load(checkpoint, options.device, options.dtype))
+    model, tokenizer = load(checkpoint, options.device, options.dtype)
+    if not options.untuned:
+        tune_for_the_cpu(model)
+    return Writer(model, tokenizer)

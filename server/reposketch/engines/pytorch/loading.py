@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from functools import wraps
 from typing import Any
 
 import torch
@@ -80,3 +81,20 @@ def _best_dtype(device: str) -> str:
         return "bfloat16"
     capabilities = torch.cpu.get_capabilities()
     return "bfloat16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "float32"
+
+
+def tune_for_the_cpu(model: PreTrainedModel) -> None:
+    """Makes it write faster in bfloat16."""
+    if (model.device.type, model.dtype) != ("cpu", torch.bfloat16):
+        return
+    for weights in model.parameters():
+        weights.data = weights.data.clone()  # out of the mapped file
+    forward = model.forward
+
+    @wraps(forward)
+    def with_the_quicker_kernel(tokens: torch.Tensor, **options: Any) -> Any:
+        """That is oneDNN's for a batch, and torch's own for one token."""
+        with torch.backends.mkldnn.flags(tokens.numel() > 1, None, None, None):
+            return forward(tokens, **options)
+
+    model.forward = with_the_quicker_kernel
