@@ -94,7 +94,7 @@ async def test_no_tree_at_all_ends_with_the_next_step(tree_from, folder):
     assert not (folder / TREE_PATH).exists()
 
 
-@pytest.mark.parametrize("line", ["../x.py", ".git/hooks/x", "json.py", "readme.MD"])
+@pytest.mark.parametrize("line", ["../x.py", ".git/hooks/x", "json.py", "Shop/Cart.py"])
 async def test_a_bad_line_in_the_users_tree_is_named(build, folder, line):
     write(folder, {TREE_PATH: f"shop/cart.py\n{line}\n"})
     with pytest.raises(BadInput, match=line):

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 INDENT = "    "
 LINE_END = re.compile(r"\r\n|\r|\n")
 # `tokenize` is twenty times slower, and code that parses needs no more than this.
+# No group is possessive: those match wrongly before Python 3.11.5, and Debian 12 has 3.11.2.
 COMMENT_OR_STRING = re.compile(
     r"#[^\n]*"
-    r'|"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"'
-    r"|'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\\n]++|\\.)*+'",
+    r'|"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+    r"|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''|'[^'\\\n]*(?:\\.[^'\\\n]*)*'",
     re.DOTALL,
 )
 

@@ -9,7 +9,7 @@ from reposketch_shared.readme.sentences import Signature, signature
 # Listings seldom parse: they leave out the body, and often the colon.
 HEADER = re.compile(
     r"^(?P<margin>[ \t]*)(?:class (?P<owner>\w+)|(?P<waits>async )?def (?P<name>\w+)"
-    r"\((?P<inside>(?:[^()]|\([^()]*\))*+)\)(?P<returns> -> [^:#\n]+)?)",
+    r"\((?P<inside>(?:[^()]|\([^()]*\))*)\)(?P<returns> -> [^:#\n]+)?)",
     re.MULTILINE,
 )
 

@@ -1,7 +1,7 @@
 """A problem, whichever data set it comes from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 
@@ -38,7 +38,7 @@ class Problem:
 class ProblemSet:
     name: str
     problems: Sequence[Problem]
-    files: tuple[Path, ...] = ()
+    files: tuple[Path, ...] = field(default=(), compare=False)
 
     def first(self, count: int | None) -> "ProblemSet":
         return replace(self, problems=self.problems[:count])
