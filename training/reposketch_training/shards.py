@@ -130,7 +130,7 @@ class Shards:
         common = {"pipeline": [task], "tasks": self._count, "logging_dir": str(self._results)}
         if cluster.kind == "local":
             return Local(unit, workers=cluster.jobs or 1, **common)
-        settings = cluster.settings | ({"workers": cluster.jobs} if cluster.jobs else {})
+        settings: dict[str, Any] = cluster.settings | ({"workers": cluster.jobs} if cluster.jobs else {})
         if cluster.kind == "slurm":  # The results are put together here, once the jobs have ended.
             settings["sbatch_args"] = {**(settings.get("sbatch_args") or {}), "wait": ""}
         return REMOTE[cluster.kind](**common, **settings)

@@ -43,7 +43,8 @@ class Refactor(Step, frozen=True):
             return pair.left(self.name, f"the code has over {MOST_CHARACTERS:,} characters")
         if not parses(pair.code):
             return pair.left(self.name, "the code is not Python 3")
-        code, used = pair.code, []
+        code = pair.code
+        used: list[Tool] = []
         mentioned = set(re.findall(r"\w+", f"{pair.intent} {pair.tests}"))
         for tool in [tool for tool in FOR_SKETCHES if tool in self.tools] if pair.sketch else self.tools:
             try:
