@@ -12,7 +12,7 @@ BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 BLOCK_HOLDERS = {
     kind
     for kind in (ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__())
-    if not {*BLOCK_FIELDS}.isdisjoint(kind._fields)
+    if not {*BLOCK_FIELDS}.isdisjoint(getattr(kind, "_fields", ()))
 }
 
 
