@@ -29,6 +29,7 @@ ADAPTER_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 SILENCE = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 # Its processes talk to each other without a key. On a CPU it would take most of the memory for its cache.
 ON_ONE_MACHINE = {"VLLM_HOST_IP": LOOPBACK, "VLLM_CPU_KVCACHE_SPACE": "4"}
+IN_ORDER = {"PYTHONUNBUFFERED": "1"}  # or its log would not begin with the first error
 POLL_SECONDS = 0.2
 
 
@@ -98,7 +99,7 @@ def _environment(python: str, key: str, choice: ModelChoice) -> dict[str, str]:
     # It runs programs of its environment, such as ninja and ray.
     path = os.pathsep.join([str(Path(python).parent), os.environ.get("PATH", os.defpath)])
     unset = {name: value for name, value in defaults.items() if name not in os.environ}
-    return unset | SILENCE | {"VLLM_API_KEY": key, "USE_HUB_KERNELS": "NO", "PATH": path}
+    return unset | SILENCE | {"VLLM_API_KEY": key, "USE_HUB_KERNELS": "NO", "PATH": path} | IN_ORDER
 
 
 def _is_listening(port: int) -> bool:
