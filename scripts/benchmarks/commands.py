@@ -12,7 +12,7 @@ from support.timing import Timed, measure, print_head, print_row, run, scratch_f
 
 from reposketch_shared.tree import TREE_PATH
 
-PROJECTS = ("5", "500", "jinja2")
+PROJECTS = ("5", "jinja2", "pylint", "500")
 FEATURE = """
 
 ## Fees
