@@ -1,5 +1,7 @@
 """fix, redo and adopt."""
 
+from unittest.mock import patch
+
 import pytest
 
 from building import python, read
@@ -125,19 +127,19 @@ def test_a_built_project_is_not_adopted(project):
 
 @pytest.mark.parametrize(("reason", "is_remembered"), [("needs yaml", True), ("needs a display", False)])
 def test_checks_that_could_not_run_are_tried_again_only_if_the_machine_may_have_changed(
-    project, monkeypatch, reason, is_remembered
+    project, reason, is_remembered
 ):
     report = Report(runs=(Run(Trial.IMPORT, "import paint", Outcome.NOT_RUN, reason),), needs=("yaml",))
-    monkeypatch.setattr("reposketch.pipeline.inspection.Inspector._check", lambda *_: report)
-    assert project.run("build")["exit_status"] == 4
-    again = project.run("build")
-    assert again["exit_status"] == 4
-    assert ("Read README.md" not in again.progress) == is_remembered
+    with patch("reposketch.pipeline.inspection.Inspector._check", lambda *_: report):
+        assert project.run("build")["exit_status"] == 4
+        again = project.run("build")
+        assert again["exit_status"] == 4
+        assert ("Read README.md" not in again.progress) == is_remembered
 
 
-def test_a_large_project_gets_pylints_score_only_on_request(project, monkeypatch):
-    monkeypatch.setattr("reposketch.pipeline.build.pylint_score", lambda files: 7.5 if files else None)
-    assert project.run("check")["lint_score"] == 7.5
-    project["paint/table.py"] = "".join(f"SHADE_{number} = {number}\n" for number in range(2000))
-    assert project.run("check")["lint_score"] is None
-    assert project.run("check", "--lint")["lint_score"] == 7.5
+def test_a_large_project_gets_pylints_score_only_on_request(project):
+    with patch("reposketch.pipeline.build.pylint_score", lambda files: 7.5 if files else None):
+        assert project.run("check")["lint_score"] == 7.5
+        project["paint/table.py"] = "".join(f"SHADE_{number} = {number}\n" for number in range(2000))
+        assert project.run("check")["lint_score"] is None
+        assert project.run("check", "--lint")["lint_score"] == 7.5
