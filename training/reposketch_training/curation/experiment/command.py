@@ -65,7 +65,7 @@ def curation(
         from reposketch_training.reports.report import end_run
         from reposketch_training.tuning.recipe import read_recipe
 
-        chosen = [*dict.fromkeys(models or ())] or [None]
+        chosen: list[str | None] = [*dict.fromkeys(models)] if models else [None]
         recipes = [read_recipe(name, settings or (), model=model, data=out, out=out) for model in chosen]
         columns, sets = named_columns(intent=intent_column, code=code_column), []
         names = folder_names([str(source) for source in originals])
