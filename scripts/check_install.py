@@ -43,8 +43,8 @@ def install(folder: Path, installer: str, source: str, extras: list[str]) -> Pat
         subprocess.run([*pip, "wheel", "--no-deps", place], cwd=folder, check=True)
         place = next(folder.glob("*.whl")).as_uri()
     command = [*pip, "install"] if installer == "pip" else ["uv", "pip", "install", "-q", "--python", pip[0]]
-    name = f"reposketch[{','.join(extras)}]" if extras else "reposketch"
-    subprocess.run([*command, f"{name} @ {place}"], cwd=folder, check=True)
+    wanted = f"reposketch[{','.join(extras)}] @ {place}" if extras else place
+    subprocess.run([*command, wanted], cwd=folder, check=True)
     return programs / "reposketch"
 
 
