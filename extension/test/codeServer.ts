@@ -67,6 +67,7 @@ export class CodeServer {
   readonly environment: NodeJS.ProcessEnv = {
     ...process.env,
     EXTENSIONS_GALLERY: "{}",
+    SHELL: "/bin/bash", // The editor cannot follow the commands of a plain sh.
     XDG_DATA_HOME: join(this.home, "data"),
     XDG_CONFIG_HOME: join(this.home, "config"),
   };
