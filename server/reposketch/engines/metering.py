@@ -1,36 +1,25 @@
 """Adds up what a build spends, and ends it at a ceiling."""
 
-from reposketch.engines.model import Abilities, Listener, Model, PromptTooLong, Reply, Usage
+from reposketch.engines.model import Listener, Model, ModelWrapper, PromptTooLong, Reply, Usage
 from reposketch_shared.conversation import Request
 from reposketch_shared.errors import CeilingReached
 
 
-class MeteredModel:
+class MeteredModel(ModelWrapper):
     """No request starts at a ceiling. Those under way finish, since their tokens are paid for."""
 
     def __init__(self, model: Model, max_tokens: int, max_requests: int) -> None:
         self.usage = Usage()
-        self._model = model
+        super().__init__(model)
         self._max_tokens = max_tokens
         self._max_requests = max_requests
         self._under_way = 0
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def abilities(self) -> Abilities:
-        return self._model.abilities
-
-    async def count_tokens(self, text: str) -> int:
-        return await self._model.count_tokens(text)
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         self._check_ceilings()
         self._under_way += 1
         try:
-            reply = await self._model.complete(request, listener)
+            reply = await self.model.complete(request, listener)
         except PromptTooLong:
             self.usage += Usage(model_calls=1)
             raise

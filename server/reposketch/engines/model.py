@@ -61,3 +61,21 @@ class Model(Protocol):
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         """Raises ModelUnusable or PromptTooLong. Cancelling the call stops the model."""
+
+
+@dataclass(eq=False)
+class ModelWrapper:
+    """Passes on all but `complete`, which a subclass supplies."""
+
+    model: Model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def abilities(self) -> Abilities:
+        return self.model.abilities
+
+    async def count_tokens(self, text: str) -> int:
+        return await self.model.count_tokens(text)

@@ -46,9 +46,9 @@ class Revision:
         self.survey = Survey(job.project, job.requirements)
         self.stale = dict(self.survey.stale)
         self.refused: dict[str, Sequence[Passage]] = {}
+        """Files whose sketch may have to change where it is the user's, each with the reasons."""
         self.unplaced: list[str] = []
         """Changed passages that name no function, on which a small model cannot act."""
-        """Files whose sketch may have to change where it is the user's, each with the reasons."""
         self._job = job
         self._repairer = repairer
 

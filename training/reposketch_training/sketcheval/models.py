@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from reposketch.engines.choice import ModelChoice
-from reposketch.engines.model import Abilities, Listener, Model, Reply
+from reposketch.engines.model import Listener, Model, ModelWrapper, Reply
 from reposketch.engines.replay import PREFIX, ReplayModel
 from reposketch.pipeline.opening import opened
 from reposketch_shared.conversation import Request
@@ -48,23 +48,15 @@ class SharedModel:
         await self._exits.aclose()
 
 
-class _Watched:
-    def __init__(self, model: Model) -> None:
-        self.name = model.name
-        self._model = model
-
-    @property
-    def abilities(self) -> Abilities:
-        return self._model.abilities
-
+class _Watched(ModelWrapper):
     async def count_tokens(self, text: str) -> int:
         try:
-            return await self._model.count_tokens(text)
+            return await self.model.count_tokens(text)
         except ModelUnusable as error:
             raise EngineFailed(str(error)) from error
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         try:
-            return await self._model.complete(request, listener)
+            return await self.model.complete(request, listener)
         except ModelUnusable as error:
             raise EngineFailed(str(error)) from error

@@ -10,7 +10,7 @@ from functools import partial
 from reposketch.engines.choice import ModelChoice
 from reposketch.engines.editor import CONCURRENCY, EditorModel
 from reposketch.engines.failures import KEY_VARIABLE
-from reposketch.engines.model import Abilities, Listener, Model, Reply
+from reposketch.engines.model import Abilities, Listener, Model, ModelWrapper, Reply
 from reposketch.lsp.channel import Channel
 from reposketch.lsp.messages import Converse, DescribeModel, KeyFor, ReplyBegan, ReplyEnded, ReplyGrew
 from reposketch.pipeline.opening import opened
@@ -76,22 +76,10 @@ def _key_in_environment(key: str | None) -> Iterator[None]:
 
 
 @dataclass
-class WatchedModel:
+class WatchedModel(ModelWrapper):
     """Tells the server of each reply as it is written."""
 
-    model: Model
     channel: Channel
-
-    @property
-    def name(self) -> str:
-        return self.model.name
-
-    @property
-    def abilities(self) -> Abilities:
-        return self.model.abilities
-
-    async def count_tokens(self, text: str) -> int:
-        return await self.model.count_tokens(text)
 
     async def complete(self, request: Request, listener: Listener | None = None) -> Reply:
         number, tell = next(NUMBERS), self.channel.tell
