@@ -43,10 +43,10 @@ def announced():
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def model(engine, request, small_gguf, announced):
-    choice = ModelChoice("smollm2-135m", context_tokens=WINDOW, steer=True)
+    choice = ModelChoice("smollm2-135m", context_tokens=WINDOW)
     with ExitStack() as servers:
         if engine == "llama-server":
-            choice = ModelChoice(endpoint=servers.enter_context(llama_server(small_gguf)), steer=True)
+            choice = ModelChoice(endpoint=servers.enter_context(llama_server(small_gguf)))
         elif engine == "ollama":
             choice = replace(choice, model="small", endpoint=request.getfixturevalue("ollama_url"))
         else:
@@ -57,7 +57,7 @@ async def model(engine, request, small_gguf, announced):
 
 
 async def test_it_declares_what_it_can_do(model, engine):
-    assert (model.abilities.context_tokens, model.abilities.steered) == (WINDOW, engine != "ollama")
+    assert (model.abilities.context_tokens, model.abilities.steered) == (WINDOW, True)
     if engine != "ollama":  # It cannot count.
         assert await model.count_tokens("def add(a, b):") == 7
 
@@ -108,25 +108,24 @@ async def test_a_long_prompt_is_read_whole_and_only_once(model, engine):
         assert 256 <= second.usage.cached_prompt_tokens < second.usage.prompt_tokens
 
 
-async def test_a_prompt_past_the_window_is_refused_and_not_cut(model):
+@pytest.mark.parametrize("way", [CHAT, STEERED], ids=["chat", "steered"])
+async def test_a_prompt_past_the_window_is_refused_and_not_cut(model, way):
     before = model.abilities
     with pytest.raises(PromptTooLong):
-        await model.complete(asking("word " * WINDOW, 8))
+        await model.complete(replace(way, messages=(Message("user", "word " * WINDOW),)))
     after, model.abilities = model.abilities, before
     assert after.context_tokens < WINDOW
 
 
-async def test_steering_is_followed_or_openly_declined(model, engine, announced):
-    if not model.abilities.steered:
-        assert any("asked in plain chat" in sentence for sentence in announced)
-        return
+async def test_steering_is_followed(model, engine, announced):
     chat = await model.complete(replace(CHAT, max_tokens=1))
     steered = await model.complete(STEERED)
+    started = await model.complete(replace(STEERED, grammar="", max_tokens=1))
     spaced = await model.complete(replace(CHAT, prefix="def add(a, b):\n\n", max_tokens=1))
     accented = await model.complete(replace(CHAT, grammar='root ::= " é 温度"', max_tokens=16))
     assert (steered.text, steered.complete, accented.text) == ("\n    return a + b", True, " é 温度")
     # Exactly the prefix follows the chat prompt: nothing is trimmed, and the turn is not ended.
-    assert steered.usage.prompt_tokens == chat.usage.prompt_tokens + 7
+    assert started.usage.prompt_tokens == chat.usage.prompt_tokens + 7
     assert spaced.usage.prompt_tokens == chat.usage.prompt_tokens + 8
 
     announced.clear()

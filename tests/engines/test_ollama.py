@@ -7,6 +7,7 @@ import pytest
 
 from reposketch.engines.client import HttpModel
 from reposketch.engines.connection import Refused
+from reposketch.engines.endpoint import connect
 from reposketch.engines.launch import ModelChoice, open_model
 from reposketch.engines.model import Abilities, PromptTooLong
 from reposketch.engines.ollama import OllamaDialect
@@ -16,13 +17,17 @@ from reposketch_shared.errors import ModelUnusable
 HELLO = Request(Task.BODIES, (Message("user", "Hello."),), 1)
 
 
-def scripted(line):
+def answering(line, **more):
     async def stream_lines(url, body):
         if isinstance(line, Exception):
             raise line
         yield line
 
-    dialect = OllamaDialect(SimpleNamespace(root="", stream_lines=stream_lines), "coder", 4096)
+    return SimpleNamespace(root="", stream_lines=stream_lines, **more)
+
+
+def scripted(line):
+    dialect = OllamaDialect(answering(line), "coder", 4096)
     return HttpModel("coder", Abilities(4096), dialect, "Ollama", 60, print)
 
 
@@ -31,6 +36,30 @@ async def test_it_gets_a_useful_window_with_no_set_up(ollama_url):
         await model.complete(HELLO)
     [loaded] = httpx2.get(ollama_url.replace("/v1", "/api/ps"), trust_env=False).json()["models"]
     assert model.abilities.context_tokens == loaded["context_length"] == 8192  # all that this model has
+
+
+async def test_a_small_model_is_not_steered_if_the_user_says_no(ollama_url):
+    async with open_model(ModelChoice(endpoint=ollama_url, steer=False), print) as model:
+        assert not model.abilities.steered
+
+
+@pytest.mark.parametrize(
+    ("parameters", "line", "is_declined_aloud"),
+    [
+        (7_600_000_000, {}, False),
+        (1_500_000_000, {"message": {"content": "Sure"}, "done": True}, True),
+        (1_500_000_000, {"_debug_info": {"rendered_template": "Count."}, "response": " 46 qz"}, True),
+    ],
+    ids=["a large model", "no rendered prompt", "no log-probabilities"],
+)
+async def test_a_large_model_or_an_old_release_is_asked_in_plain_chat(parameters, line, is_declined_aloud):
+    async def ask(url, body=None):
+        facts = {"general.architecture": "a", "a.context_length": 8192, "general.parameter_count": parameters}
+        return {"version": "0.11.0", "model_info": facts}
+
+    said = []
+    model = await connect(answering(line, ask=ask), "Ollama", ModelChoice("coder"), said.append)
+    assert (model.abilities.steered, "plain chat" in "".join(said)) == (False, is_declined_aloud)
 
 
 async def test_a_missing_model_is_left_for_the_user_to_pull(ollama_url):

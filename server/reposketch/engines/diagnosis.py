@@ -73,7 +73,7 @@ async def _endpoint(url: str, choice: ModelChoice) -> Finding:
         # A trial of steering would run the model.
         async with (
             asyncio.timeout(PATIENCE_SECONDS),
-            open_endpoint(url, replace(choice, steer=None), lambda sentence: None) as model,
+            open_endpoint(url, replace(choice, steer=False), lambda sentence: None) as model,
         ):
             window = model.abilities.context_tokens
             return Finding("model", f"{model.name} at {url}, with {window:,} tokens of context")

@@ -53,10 +53,11 @@ async def connect(
     except SERVER_ERRORS as error:
         raise explain(error, server, choice.model or "") from None
 
-    abilities = Abilities(stated.context_tokens, bool(choice.steer), choice.concurrency or stated.concurrency)
+    steer = stated.steered if choice.steer is None else choice.steer
+    abilities = Abilities(stated.context_tokens, steer, choice.concurrency or stated.concurrency)
     pace = Pace(abilities.concurrency, is_known=bool(choice.concurrency), announce=announce)
     model = HttpModel(name, abilities, dialect, server, _patience(), announce, pace)
-    if choice.steer and not await _can_be_steered(model):
+    if steer and not await _can_be_steered(model):
         announce(f"{server} does not follow a grammar and a reply prefix, so it is asked in plain chat.")
         model.abilities = replace(abilities, steered=False)
     return model

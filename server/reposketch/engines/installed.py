@@ -13,7 +13,7 @@ VLLM_PYTHON = "REPOSKETCH_VLLM_PYTHON"
 """vLLM pins its own torch, so it often has an environment to itself."""
 PACKAGES = {
     EngineName.EMBEDDED: ("xllamacpp",),
-    EngineName.TRANSFORMERS: ("torch", "transformers", "accelerate", "peft", "llguidance"),
+    EngineName.TRANSFORMERS: ("torch", "transformers", "accelerate", "peft"),
     EngineName.VLLM: ("vllm",),
 }
 

@@ -12,14 +12,11 @@ from reposketch.engines.finding import find, with_its_base
 from reposketch.engines.installed import require
 from reposketch.engines.model import Model
 from reposketch.engines.pytorch.engine import open_transformers
+from reposketch.engines.sizes import STEER_BELOW_CHECKPOINT_BYTES, STEER_BELOW_GGUF_BYTES
 from reposketch.engines.vllm_engine import open_vllm
 from reposketch_shared.engine_names import EngineName
 
 __all__ = ["ModelChoice", "open_model", "remember", "remembered"]
-
-# Files below these sizes hold a model of about three billion parameters at most.
-STEER_BELOW_GGUF_BYTES = 3 * 2**30
-STEER_BELOW_CHECKPOINT_BYTES = 6 * 2**30
 
 
 @asynccontextmanager

@@ -7,6 +7,7 @@ from reposketch.engines import ollama
 from reposketch.engines.connection import Broken, Connection, Json, Refused
 from reposketch.engines.dialects import ChatDialect, LlamaCppDialect, VllmDialect
 from reposketch.engines.model import Abilities
+from reposketch.engines.sizes import has_few_parameters
 
 WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
 ASSUMED_WINDOW = 32_768
@@ -31,12 +32,15 @@ async def recognise(
         if owner == "llamacpp":
             # Its slots do not share a prefix, so a second one reads the whole README again.
             stated = await _llama_cpp_window(connection, name)
-            return LlamaCppDialect(connection, name), Abilities(given_window or stated, concurrency=1)
+            is_small = has_few_parameters((entry.get("meta") or {}).get("n_params"))
+            return LlamaCppDialect(connection, name), Abilities(
+                given_window or stated, is_small, concurrency=1
+            )
         if owner == "vllm":
             await (dialect := VllmDialect(connection, name)).count_tokens("")
             return dialect, Abilities(window, concurrency=VLLM_CONCURRENCY)
-        if not windows and (window_to_ask := await ollama.window_for(connection, name, given_window)):
-            return ollama.OllamaDialect(connection, name, window_to_ask), Abilities(window_to_ask)
+        if not windows and (abilities := await ollama.abilities_of(connection, name, given_window)):
+            return ollama.OllamaDialect(connection, name, abilities.context_tokens), abilities
     if owner == ollama.OWNER:
         return ChatDialect(connection, name), Abilities(given_window or ollama.SMALLEST_DEFAULT_WINDOW)
     return ChatDialect(connection, name), Abilities(window, concurrency=ASSUMED_CONCURRENCY)

@@ -1,13 +1,12 @@
 """Chooses each token of a reply: within the grammar, and by the request's sampling."""
 
-import re
 from collections import Counter
 
 import torch
-from llguidance import LLMatcher, LLTokenizer
-from llguidance.gbnf_to_lark import gbnf_to_lark
+from llguidance import LLTokenizer
 from transformers import MinPLogitsWarper, TopPLogitsWarper
 
+from reposketch.engines.matching import matcher_for
 from reposketch_shared.conversation import Sampling
 
 
@@ -16,13 +15,10 @@ class Grammar:
 
     def __init__(self, gbnf: str, vocabulary: LLTokenizer) -> None:
         self.fault = ""
-        # llguidance makes a greedy lexeme of each rule but the root, which narrows what the grammar allows.
-        # One lexeme for the whole reply allows exactly what GBNF does.
-        whole = "root ::= whole-reply\n" + re.sub(r"(?m)^root(?= ::=)", "whole-reply", gbnf)
         try:
-            self._matcher = LLMatcher(vocabulary, gbnf_to_lark(whole), log_level=0)
-        except Exception as error:  # Its parser raises plain Exceptions.
-            self.fault = str(error).splitlines()[0]
+            self._matcher = matcher_for(gbnf, vocabulary)
+        except ValueError as error:
+            self.fault = str(error)
 
     @property
     def is_finished(self) -> bool:
@@ -35,7 +31,9 @@ class Grammar:
         if self._matcher.is_error():
             self.fault = self._matcher.get_error().splitlines()[0]
             return logits
-        return logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
+        return logits.masked_fill(
+            allowed[: len(logits)].to(logits.device, non_blocking=True) == 0, -torch.inf
+        )
 
     def take(self, token: int) -> None:
         if not self.fault:
@@ -46,19 +44,21 @@ class Sampler:
     def __init__(self, sampling: Sampling) -> None:
         self._sampling = sampling
         self._chosen = Counter[int]()
-        self._dice = torch.Generator()
-        self._dice.manual_seed(self._dice.seed() if sampling.seed is None else sampling.seed)
+        self._dice: torch.Generator | None = None
 
     def choose(self, logits: torch.Tensor) -> int:
         sampling = self._sampling
         if self._chosen and (sampling.frequency_penalty or sampling.presence_penalty):
-            counts = torch.tensor(list(self._chosen.values()))
+            counts = torch.tensor(list(self._chosen.values()), device=logits.device)
             logits[list(self._chosen)] -= counts * sampling.frequency_penalty + sampling.presence_penalty
         token = self._draw(logits) if sampling.temperature else int(logits.argmax())
         self._chosen[token] += 1
         return token
 
     def _draw(self, logits: torch.Tensor) -> int:
+        if self._dice is None:
+            self._dice, seed = torch.Generator(logits.device), self._sampling.seed
+            self._dice.manual_seed(self._dice.seed() if seed is None else seed)
         # In llama.cpp's order, so that the same settings mean the same in both engines.
         scores = logits[None]
         for warper in (TopPLogitsWarper(self._sampling.top_p), MinPLogitsWarper(self._sampling.min_p)):
