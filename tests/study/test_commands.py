@@ -188,8 +188,8 @@ def test_bad_input_is_explained(store, arguments, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("modle = 'x'", "conditions.c.modle: there is no such setting"),
-        ("sampling = {temprature = 1}", "sampling.temprature: there is no such setting"),
+        ("modle = 'x'", "conditions.c.modle: there is no such field"),
+        ("sampling = {temprature = 1}", "sampling.temprature: there is no such field"),
         ("sampling = {temperature = -1}", "temperature must be"),
         ("sampling = {min_p = 5}", "min_p must be from 0 to 1"),
         ("generation = false\nmodel = 'x'", "with generation off"),

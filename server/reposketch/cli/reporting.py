@@ -27,8 +27,12 @@ def reporting(as_json: bool, if_interrupted: str = "Interrupted.") -> Iterator[N
         fail(if_interrupted, INTERRUPTED, as_json)
 
 
-def fail(message: str, status: int, as_json: bool) -> NoReturn:
+def say(message: str) -> None:
     typer.echo(printable(message), err=True)
+
+
+def fail(message: str, status: int, as_json: bool) -> NoReturn:
+    say(message)
     if as_json:
         typer.echo(json.dumps({"ok": False, "error": message}))
     raise typer.Exit(status)

@@ -6,6 +6,7 @@ from functools import partial
 
 from reposketch.cli.options import ModelOptions
 from reposketch.cli.progress import showing_progress
+from reposketch.cli.reporting import say
 from reposketch.cli.run import Run
 from reposketch.engines.choice import ModelChoice, remember
 from reposketch.pipeline.asking import OpenModel
@@ -14,7 +15,7 @@ from reposketch.pipeline.job import Job
 from reposketch.pipeline.opening import opened
 from reposketch.pipeline.options import Options
 from reposketch.pipeline.session import open_job
-from reposketch_shared.events import Emit
+from reposketch_shared.events import Emit, Event, Notice
 
 
 @asynccontextmanager
@@ -35,3 +36,8 @@ def opener(given: ModelOptions, emit: Emit) -> OpenModel:
     if given.remember:
         remember(choice)
     return partial(opened, choice, emit)
+
+
+def announce(event: Event) -> None:
+    if isinstance(event, Notice):
+        say(event.message)

@@ -8,8 +8,8 @@ from reposketch.cli.options import ModelOptions
 from reposketch.cli.run import Output, Run, printable
 from reposketch.pipeline.options import Options
 from reposketch.project import undo as history
-from reposketch.project.project import README_NAMES
 from reposketch.project.proposals import Proposal, accept, fits, waiting, withdraw
+from reposketch.project.readme_file import is_readme
 from reposketch_shared.errors import BadInput
 from reposketch_shared.states import State
 from reposketch_shared.wording import counted
@@ -83,7 +83,7 @@ async def adopt(run: Run, draft_readme: bool, choice: ModelOptions) -> Output:
 
     count = await pipeline.adopt(run.project)
     output = Output(f"Adopted {counted(count, 'file')}. All of it is yours.", {"files": count})
-    if any(path.lower() in README_NAMES for path in run.project.files):
+    if any(is_readme(path) for path in run.project.files):
         return output
     if not (draft_readme or run.agrees("There is no README. Draft one from the code, with a model?")):
         return Output(f"{output.text}\nThere is no README: write one, or add --draft-readme.", output.fields)

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reposketch_shared.engine_names import EngineName
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def remembered() -> ModelChoice:
     except UnicodeError:
         cause = "it is not UTF-8 text"
     except ValidationError as error:
-        cause = "; ".join(": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        cause = explained(error)
     except (OSError, ValueError, BadInput) as error:
         cause = str(error).rstrip(".")
     raise BadInput(f"{_file()} does not hold a valid choice of model ({cause}): correct or delete it.")

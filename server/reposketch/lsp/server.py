@@ -18,6 +18,7 @@ from reposketch.lsp.buffer import Buffer
 from reposketch.lsp.observer import Observer
 from reposketch_shared.protocol.base import Notification, Params, Request, Result
 from reposketch_shared.protocol.models import Settings
+from reposketch_shared.validation import explained
 
 
 class Server(LanguageServer):
@@ -67,8 +68,7 @@ def read(kind: type[Params], data: object) -> Params:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise JsonRpcInvalidParams(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        raise JsonRpcInvalidParams(explained(error)) from None
 
 
 def file_of(uri: str) -> Path | None:

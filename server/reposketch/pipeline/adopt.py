@@ -7,8 +7,9 @@ from reposketch.pipeline.listing import settle_listing
 from reposketch.pipeline.stored_tree import existing_tree
 from reposketch.pipeline.survey import Survey
 from reposketch.project.lock import LOCK_PATH, Owner
-from reposketch.project.project import NoReadme, Project
+from reposketch.project.project import Project
 from reposketch.project.proposals import Proposal, offer
+from reposketch.project.readme_file import NoReadme
 from reposketch_shared.code.functions import parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import outline
@@ -18,7 +19,6 @@ from reposketch_shared.paths import PACKAGING_FILES
 from reposketch_shared.prompts import instructions
 from reposketch_shared.prompts.sections import Rank, file_section, paragraph, tree_section
 from reposketch_shared.replies import file_text
-from reposketch_shared.requirements import read_requirements
 from reposketch_shared.tree import TREE_PATH, format_tree
 
 README_TOKENS = 2048
@@ -36,7 +36,7 @@ async def adopt(project: Project) -> int:
         )
     tree = existing_tree(project)
     with suppress(NoReadme):
-        survey = Survey(project, read_requirements(project.files[project.readme_path], project.readme_path))
+        survey = Survey(project, project.requirements())
         survey.settle_new()
         survey.settle_readme()
     for path in PACKAGING_FILES:

@@ -4,11 +4,12 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reposketch.engines.loops import complete_or_stop_a_loop
 from reposketch.engines.metering import MeteredModel
 from reposketch.engines.model import Abilities, Model, PromptTooLong, Reply, Usage
+from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.options import Options, Profile
 from reposketch_shared.conversation import Message, Request, Sampling, Task
 from reposketch_shared.errors import ModelUnusable
@@ -61,7 +62,12 @@ class Asker:
         return self._model.usage if self._model else Usage()
 
     async def abilities(self) -> Abilities:
-        return (await self._started()).abilities
+        abilities = (await self._started()).abilities
+        return (
+            replace(abilities, steered=False)
+            if Ablation.NO_STEERING in self._options.ablations
+            else abilities
+        )
 
     async def is_steered(self) -> bool:
         return (await self.abilities()).steered

@@ -1,6 +1,7 @@
 """A build from start to end. It can be cancelled at any point, and the next one goes on from there."""
 
 import asyncio
+from collections.abc import Iterable
 
 from reposketch.pipeline import baselines
 from reposketch.pipeline.file_sketcher import is_documented
@@ -73,14 +74,7 @@ async def build(job: Job) -> Result:
     await _prune_imports(job, repairer)
     await offer_revision(job, revision)
     await _settle(job, revision)
-    result = await _finish(job, before)
-    for passage in revision.unplaced:
-        result.exit_status = FAILED
-        result.failures.append(
-            f'"{opening(passage)}" names no function, so a small model could not act on it: '
-            "if it is a rule, name the functions that it concerns"
-        )
-    return result
+    return await _finish(job, before, map(_not_acted_on, revision.unplaced))
 
 
 async def check(job: Job) -> Result:
@@ -108,18 +102,27 @@ def _state(job: Job) -> str:
     return digest(*(block.id for block in job.requirements.readme.blocks), *hashes)
 
 
-async def _finish(job: Job, before: Report | None = None) -> Result:
+async def _finish(job: Job, before: Report | None = None, failures: Iterable[str] = ()) -> Result:
+    """`failures` are those that no check can find."""
     project = job.project
     if job.options.profile is Profile.DEFAULT:
-        report, failures = await job.inspector.report(project.files), await Keeper(job).failures()
+        report, failing = await job.inspector.report(project.files), await Keeper(job).failures()
         await package(project, job.requirements, report)
         await sync_tree(project)
         if job.options.repairs:
-            _note_exhausted(job, report, {failure.key for failure in failures})
+            _note_exhausted(job, report, {failure.key for failure in failing})
     result = await _judge(job, before or Report())
-    if not any(map(is_python, project.files)):
-        result.exit_status, result.failures = FAILED, [*result.failures, "No Python file was written."]
+    nothing = [] if any(map(is_python, project.files)) else ["No Python file was written."]
+    if further := [*nothing, *failures]:
+        result.exit_status, result.failures = FAILED, [*result.failures, *further]
     return result
+
+
+def _not_acted_on(passage: str) -> str:
+    return (
+        f'"{opening(passage)}" names no function, so a small model could not act on it: '
+        "if it is a rule, name the functions that it concerns"
+    )
 
 
 def _note_exhausted(job: Job, report: Report, keys: set[str]) -> None:

@@ -10,7 +10,6 @@ from reposketch.verify.sandbox import find_sandbox
 from reposketch_shared.code.distributions import canonical
 from reposketch_shared.layers import Layer
 from reposketch_shared.promises import declared_packages
-from reposketch_shared.requirements import read_requirements
 
 UNCONFINED = "This machine has no sandbox. Run generated code anyway, in a scratch copy and with limits?"
 
@@ -23,7 +22,7 @@ async def with_consent(
     if not find_sandbox(options.allow_unconfined) and await agrees(UNCONFINED):
         options = replace(options, allow_unconfined=True)
     have = {*Environment(project.workspace.root).installed(), *map(canonical, options.install)}
-    declared = declared_packages(read_requirements(project.files[project.readme_path], project.readme_path))
+    declared = declared_packages(project.requirements())
     wanted = [name for name in declared if canonical(name) not in have]
     if wanted and await agrees(f"The README names {', '.join(wanted)}. Install for this project's checks?"):
         options = replace(options, install=(*options.install, *wanted))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable
 from pathlib import PurePosixPath
 
-from reposketch.project.project import README_NAMES, Project
+from reposketch.project.project import Project
+from reposketch.project.readme_file import is_readme
 from reposketch_shared.tree import TREE_PATH
 
 LIKENESSES: tuple[Callable[[PurePosixPath], Hashable], ...] = (
@@ -21,7 +22,7 @@ def listed_files(project: Project) -> list[str]:
 def left_files(project: Project) -> list[str]:
     """Those that are still on disk and no longer in the tree."""
     left = project.deleted(TREE_PATH) if project.sketch else ()
-    return sorted(path for path in left if project.exists(path) and path.lower() not in README_NAMES)
+    return sorted(path for path in left if project.exists(path) and not is_readme(path))
 
 
 def moves(project: Project) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from reposketch.engines.loops import is_looping
 from reposketch.pipeline.asking import Question
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.long_replies import ask_in_parts
@@ -36,7 +37,6 @@ ATTEMPTS = 3
 TREE_TOKENS = 8192
 PATH_LIST_TOKENS = 300
 LONG_LISTING = 1500
-LOOP_ROUNDS, LOOP_LINES = 3, 12
 # A model cannot write the first kinds, and the build computes or never needs the others.
 NOT_WRITTEN = re.compile(
     r"(?i).*\.(png|jpe?g|gif|ico|pdf|zip|db|sqlite3?|pyc|so|ttf|woff2?|mp[34]|wav|ogg|pkl|log|lock)"
@@ -109,9 +109,9 @@ async def _ask_for_tree(job: Job, attempt: int, remark: str) -> Tree:
     sections = [*job.background(), paragraph(remark, Rank.NEEDED), paragraph(instructions.TREE)]
     grammar = await job.held_to(forms.TREE)
     reply = await ask_in_parts(
-        job, Question(Task.TREE, sections, TREE_TOKENS, grammar=grammar, attempt=attempt, is_over=_is_looping)
+        job, Question(Task.TREE, sections, TREE_TOKENS, grammar=grammar, attempt=attempt, is_over=is_looping)
     )
-    if _is_looping(reply.text):  # It has said all that it has to say, and was stopped in mid-line.
+    if is_looping(reply.text):  # It has said all that it has to say, and was stopped in mid-line.
         return _read(job, drawing_in(reply.text.rpartition("\n")[0]))
     return _read(job, drawing_in(reply.text)) if reply.complete else {}
 
@@ -137,20 +137,6 @@ async def _ask_for_paths(job: Job, attempt: int) -> list[str]:
         attempt=attempt,
     )
     return plan.completed((await job.asker.ask(question)).text)
-
-
-def _is_looping(written: str) -> bool:
-    """Whether the last lines are the same ones over and over."""
-    lines = written.splitlines()[:-1]
-    for period in range(1, len(lines) // LOOP_ROUNDS + 1):
-        length = max(LOOP_LINES, LOOP_ROUNDS * period)
-        if (
-            length <= len(lines)
-            and lines[-1] == lines[-1 - period]
-            and lines[-length:-period] == lines[period - length :]
-        ):
-            return True
-    return False
 
 
 def _read(job: Job, drawing: str) -> Tree:

@@ -1,6 +1,5 @@
 """A second build: the tree, the sketches and the bodies are revised from what has changed."""
 
-import ast
 import copy
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -20,25 +19,21 @@ from reposketch.pipeline.listing import listed_files
 from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.repo_sketcher import proposed_tree
 from reposketch.pipeline.resources import draft_resource
-from reposketch.pipeline.sketch_filler import chat_bodies, steered_body
+from reposketch.pipeline.sketch_filler import chat_bodies
+from reposketch.pipeline.steered_revision import remarks_on, revise_steered
 from reposketch.pipeline.survey import Passage, Stale, Survey
-from reposketch_shared.code.filling import in_its_class
-from reposketch_shared.code.functions import Function, FunctionId, functions
+from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.merging import sketch_changes, with_revised
 from reposketch_shared.code.modules import is_python, module_name
 from reposketch_shared.code.sketches import outline
 from reposketch_shared.conversation import Task
 from reposketch_shared.documented.revised import revised_definitions
-from reposketch_shared.errors import ModelUnusable
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.prompts import instructions
-from reposketch_shared.prompts.sections import Rank, Section, code_section, file_section, paragraph
-from reposketch_shared.repair.literals import with_new_literals
+from reposketch_shared.prompts.sections import Rank, code_section, file_section, paragraph
 from reposketch_shared.replies import python_blocks
 from reposketch_shared.tree import TREE_PATH, with_entries
-
-STEERED_ATTEMPTS = 5
 
 
 class Revision:
@@ -147,7 +142,7 @@ class Revision:
             self._repairer.budget.functions += len(ours)
             if await job.asker.is_steered():
                 for target, why in ours.items():
-                    await self._revise_steered(target, why)
+                    await revise_steered(job, self._repairer, target, why, self.survey.files[path])
             else:
                 await self._revise_in_chat(path, ours)
         done = [t for t, why in stale.items() if not why.reason or self.is_ours(t)]
@@ -174,62 +169,13 @@ class Revision:
 
     async def _revise_in_chat(self, path: str, stale: dict[FunctionId, Stale]) -> None:
         job, names = self._job, [target.name for target in stale]
-        remarks = [*_remarks(list(stale.values())), paragraph(instructions.ONLY_IF_NEEDED)]
+        remarks = [*remarks_on(list(stale.values())), paragraph(instructions.ONLY_IF_NEEDED)]
         for code in await chat_bodies(job, job.project.files, path, names, 0, remarks, is_review=True):
             changed = [
                 n for n in names if await job.project.update(path, partial(with_revised, code=code, name=n))
             ]
             if changed:
                 job.emit(Written(Layer.BODIES, path, tuple(changed)))
-
-    async def _revise_steered(self, target: FunctionId, stale: Stale) -> None:
-        job, search = self._job, self._repairer.search
-        if self._was_taken(target):
-            return
-        if not (stale.passages or stale.own_signature) and all(_still_fits(*pair) for pair in stale.callees):
-            return
-        await self._repairer.watch(target)
-        was = functions(self.survey.files[target.path])[target.name]
-        function = functions(job.project.files[target.path])[target.name]
-        if function.name == "main" and await is_documented(job, target.path):
-            return  # It is computed with the sketch.
-        if node := with_new_literals(function, was.docstring):
-            await self._repairer.keeper.keep(
-                search.patch(target, in_its_class(node, target.name)), f"updated {target.name}"
-            )
-        else:
-            remarks = [
-                *_remarks([Stale(callees=stale.callees)]),
-                paragraph(instructions.revise_body(_bare(was))),
-            ]
-            # Shown its old answer, a small model often just copies it. Then it gets the new docstring alone.
-            for shown in (remarks, remarks[:-1]):
-                code = await self._revised_body(target, shown)
-                if code and await search.consider(target, code, f"revised {target.name}", if_equal=True):
-                    break
-                if self._was_taken(target):
-                    return
-            else:
-                job.emit(
-                    Notice(f"The model found nothing better for {target} than its old body: look it over.")
-                )
-        await self._repairer.settle(target)
-
-    def _was_taken(self, target: FunctionId) -> bool:
-        """Whether the user has changed, broken or removed it meanwhile."""
-        return not self.is_ours(target) or target.name not in self._job.project.summary(target.path).functions
-
-    async def _revised_body(self, target: FunctionId, remarks: Sequence[Section]) -> str | None:
-        """Without an answer, the old body must not pass for one that was reviewed."""
-        files = dict(self._job.project.files)
-        for attempt in range(STEERED_ATTEMPTS):
-            if code := await steered_body(self._job, files, target, attempt, remarks):
-                return code
-        if self._job.project.may_change_users_text:
-            return None  # There is just nothing to propose.
-        raise ModelUnusable(
-            f"The model wrote no usable revision of {target.name}: edit it yourself, or try another model."
-        )
 
     async def _revise_resource(self, path: str, passages: list[Passage]) -> None:
         project = self._job.project
@@ -242,23 +188,3 @@ class Revision:
                 self._job.emit(Notice(f"The model wrote no usable revision of {path}."))
             elif await project.replace(path, text):
                 self._job.emit(Written(Layer.BODIES, path))
-
-
-def _remarks(stale: Sequence[Stale]) -> list[Section]:
-    pairs = [pair for each in stale for pair in each.passages + each.callees]
-    if any(each.own_signature for each in stale):
-        pairs.append(("", "The function's own signature and docstring, as shown."))
-    return [paragraph(instructions.changes(pairs), Rank.NEEDED)] if pairs else []
-
-
-def _bare(function: Function) -> str:
-    body = "\n".join(map(ast.unparse, function.statements)).replace("\n", "\n    ")
-    return f"def {function.node.name}({', '.join(a.arg for a in function.node.args.args)}):\n    {body}"
-
-
-def _still_fits(old: str, new: str) -> bool:
-    """Whether every call that suited the old signature suits the new one."""
-    before, after = (functions(f"def {signature}: pass").popitem()[1].node.args for signature in (old, new))
-    names, required = [a.arg for a in before.args], len(before.args) - len(before.defaults)
-    starts_alike = [a.arg for a in after.args][: len(names)] == names
-    return starts_alike and len(after.args) - len(after.defaults) <= required

@@ -6,17 +6,15 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-from reposketch.pipeline.ablations import Ablation, restored_parts
+from reposketch.pipeline.ablations import restored_parts
 from reposketch.pipeline.asking import Asker, OpenModel
 from reposketch.pipeline.inspection import Inspector
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.options import Options, Profile
-from reposketch.pipeline.plain_chat import PlainAsker
 from reposketch.project.project import Project
 from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.events import Asking, Emit, Event, Notice, ReadmeRead, TextArrived
 from reposketch_shared.readme.document import parse_readme
-from reposketch_shared.requirements import read_requirements
 
 PAUSE_SECONDS = 0.5
 
@@ -28,11 +26,8 @@ async def open_job(
     """The model is started only when something asks it, and is stopped at the end."""
     options.check()
     path = project.readme_path
-    requirements = read_requirements(
-        project.files[path],
-        path,
-        keep_minor=options.profile is not Profile.PAPER,
-        restored=restored_parts(options.ablations),
+    requirements = project.requirements(
+        keep_minor=options.profile is not Profile.PAPER, restored=restored_parts(options.ablations)
     )
     emit(ReadmeRead(path, requirements.readme.left_out, len(requirements.examples)))
     for part in restored_parts(options.ablations):
@@ -42,9 +37,8 @@ async def open_job(
     async with aclosing(Asker(open_model, options, emit)) as asker:
         inspector = Inspector(project, requirements, options)
         await inspector.install(emit)
-        chosen = PlainAsker(asker) if Ablation.NO_STEERING in options.ablations else asker
         async with _with_whole_lock(project):
-            yield Job(project, requirements, options, chosen, inspector, emit)
+            yield Job(project, requirements, options, asker, inspector, emit)
 
 
 @asynccontextmanager

@@ -12,7 +12,7 @@ from reposketch.project.proposals import waiting
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import signature_unit
-from reposketch_shared.requirements import Requirements, read_requirements
+from reposketch_shared.requirements import Requirements
 from reposketch_shared.states import State
 from reposketch_shared.tree import TREE_PATH
 
@@ -35,7 +35,7 @@ class Status(BaseModel):
 
 
 async def status(project: Project, requirements: Requirements | None = None) -> Status:
-    requirements = requirements or read_requirements(project.files[project.readme_path], project.readme_path)
+    requirements = requirements or project.requirements()
     survey, proposals = Survey(project, requirements), await waiting(project)
     lines = {block.id: block.line for block in requirements.readme.blocks}
     proposed = {name: reason for proposal in proposals for name, reason in proposal.stale.items()}

@@ -2,7 +2,8 @@
 
 from itertools import starmap
 
-from reposketch.project.project import README_NAMES, Project
+from reposketch.project.project import Project
+from reposketch.project.readme_file import is_readme
 from reposketch_shared.code.modules import Import, is_python, module_paths
 from reposketch_shared.errors import BadInput
 from reposketch_shared.paths import (
@@ -29,7 +30,7 @@ def stored_tree(project: Project) -> Tree:
     # The user may list files of their own that a build would never write, such as setup.py.
     drawn = [entry.path for entry in entries(project.sketch or "", loose=False)]
     # A README that has been renamed is not written again under its old name.
-    renamed = {path for path in drawn if path.lower() in README_NAMES and not project.exists(path)}
+    renamed = {path for path in drawn if is_readme(path) and not project.exists(path)}
     for path in (path for path in drawn if not _is_there(project, path) and path not in renamed):
         if reason := rules.admit(path) or project.workspace.refusal(path):
             raise BadInput(f"In {TREE_PATH}, {reason}: change or remove that line.")

@@ -10,6 +10,7 @@ from reposketch.project.cache import Summaries
 from reposketch.project.draft import DraftWorkspace
 from reposketch.project.history import History, Step
 from reposketch.project.lock import Lock, Owner, Unit, format_lock
+from reposketch.project.readme_file import NoReadme, is_readme, readme_among
 from reposketch.project.stored_lock import StoredLock
 from reposketch.project.workspace import OWN_FOLDER, NotText, Workspace
 from reposketch_shared.code.functions import FunctionId
@@ -18,18 +19,14 @@ from reposketch_shared.code.summaries import Summary
 from reposketch_shared.code.units import body_unit, unit_hashes
 from reposketch_shared.errors import BadInput
 from reposketch_shared.paths import clash, refusal
+from reposketch_shared.requirements import Requirements, read_requirements
 from reposketch_shared.tree import TREE_PATH, oversize
 
-README_NAMES = ("readme.md", "readme.markdown", "readme.txt", "readme", "readme.rst")
 IGNORE_PATH = f"{OWN_FOLDER}.gitignore"
 IGNORE_TEXT = "/*\n!/.gitignore\n!/lock.json\n!/repo.sketch\n"
 
 Change = Callable[[str | None], str | None]
 """From a file's current text to its new text. None stands for no file."""
-
-
-class NoReadme(BadInput):
-    pass
 
 
 class Project:
@@ -51,6 +48,7 @@ class Project:
         """Whether somebody else has changed a file since the project was loaded."""
         self.may_change_users_text = False
         """Only ever set on a draft, or for a change that the user has accepted."""
+        self._readme_path = ""
         self._first_lock = ""
         self._is_behind = False
         self._has_written = False
@@ -72,7 +70,7 @@ class Project:
                     if document := await self.workspace.read(path):
                         files[path] = document.text
                 except NotText:
-                    if is_python(path) or path.lower() in README_NAMES:
+                    if is_python(path) or is_readme(path):
                         raise
                     assets[path] = self.workspace.root / path
             document = await self.workspace.read(TREE_PATH)
@@ -80,20 +78,19 @@ class Project:
             if reason := oversize(sketch or ""):
                 raise BadInput(reason)
             self.was_saved_meanwhile |= (files, sketch) != (self.files, self.sketch)
-            self.files, self.assets, self.sketch = files, assets, sketch
+            self.files, self.assets, self.sketch, self._readme_path = files, assets, sketch, ""
 
     @property
     def readme_path(self) -> str:
-        at_top = [path for path in self.files if "/" not in path]
-        for name in README_NAMES:
-            if found := [path for path in at_top if path.lower() == name]:
-                return found[0]
-        root = self.workspace.root
-        step = "write one that describes the project"
-        for name in sorted(file.name for file in root.iterdir() if file.name.lower().startswith("readme")):
-            is_ignored = name.lower() in README_NAMES
-            step = f"take {name} out of .gitignore" if is_ignored else f"rename {name} if that is the one"
-        raise NoReadme(f"There is no README.md in {root}: {step}.")
+        if self._readme_path not in self.files:
+            self._readme_path = readme_among(self.files) or ""
+        if not self._readme_path:
+            raise NoReadme(self.workspace.root)
+        return self._readme_path
+
+    def requirements(self, *, keep_minor: bool = True, restored: Collection[str] = ()) -> Requirements:
+        path = self.readme_path
+        return read_requirements(self.files[path], path, keep_minor=keep_minor, restored=restored)
 
     def exists(self, path: str) -> bool:
         return path in self.files or path in self.assets

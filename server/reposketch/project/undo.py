@@ -5,7 +5,8 @@ from functools import partial
 
 from reposketch.project.history import History, Step
 from reposketch.project.lock import Lock, parse_lock
-from reposketch.project.project import README_NAMES, Project
+from reposketch.project.project import Project
+from reposketch.project.readme_file import is_readme
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.names import bound_by, variables_in
@@ -79,7 +80,7 @@ def _is_only_formatted(project: Project, path: str, built: str | None) -> bool:
 def _before(step: Step, text: str | None) -> str | None:
     if text in (step.new, step.old):
         return step.old
-    if text is None or step.old is None or step.new is None or step.path.lower() in README_NAMES:
+    if text is None or step.old is None or step.new is None or is_readme(step.path):
         return text
     return carried_over(step.new, step.old, text, partial(_keeps_edits, step, text))[0]
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from reposketch.tracker.events import EVENT
-from reposketch.tracker.recording import Log, Recording, first_problem, merged
+from reposketch.tracker.recording import Log, Recording, merged
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 
 FORMAT = 1
 MAX_BYTES = 200_000_000
@@ -87,7 +88,7 @@ def _logs(lines: Iterator[tuple[int, str]]) -> Iterator[Log]:
             for number, line in islice(lines, envelope.events):  # noqa: B007 (the message names it)
                 log.events.append(parse(line))
         except ValidationError as error:
-            raise BadInput(f"is damaged at line {number} ({first_problem(error)})") from None
+            raise BadInput(f"is damaged at line {number} ({explained(error)})") from None
         if len(log.events) < envelope.events:
             raise BadInput(f"is cut short, with {len(log.events):,} of {envelope.events:,} events")
         yield log

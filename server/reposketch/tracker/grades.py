@@ -2,9 +2,10 @@
 
 from pydantic import ValidationError
 
-from reposketch.tracker.recording import Log, Recording, first_problem, tidy
+from reposketch.tracker.recording import Log, Recording, tidy
 from reposketch.tracker.store import Store
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 
 
 def enter_grade(store: Store, recordings: list[Recording], proctor: str, grade: float) -> Recording:
@@ -18,7 +19,7 @@ def enter_grade(store: Store, recordings: list[Recording], proctor: str, grade: 
             last.model_dump() | {"grades": last.grades | {tidy(proctor): grade}}
         )
     except ValidationError as error:
-        raise BadInput(f"The grade cannot be entered: {first_problem(error)}.") from None
+        raise BadInput(f"The grade cannot be entered: {explained(error)}.") from None
     store.amend(last.id, grades=graded.grades)
     return graded
 

@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from reposketch.tracker.events import Event
 
@@ -28,14 +28,6 @@ def _checked_label(text: str) -> str:
 
 Label = Annotated[str, AfterValidator(_checked_label)]
 Count = Annotated[int, Field(ge=0, le=10**12)]
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    is_unknown = problem["type"] in ("extra_forbidden", "unexpected_keyword_argument")
-    message = "there is no such setting" if is_unknown else problem["msg"].removeprefix("Value error, ")
-    place = ".".join(map(str, problem["loc"]))
-    return f"{place}: {message}" if place else message
 
 
 class Tokens(BaseModel):

@@ -8,9 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from reposketch.engines.choice import ModelChoice
 from reposketch.pipeline.options import Profile
-from reposketch.tracker.recording import Label, first_problem
+from reposketch.tracker.recording import Label
 from reposketch_shared.conversation import GREEDY, Sampling
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 
 MAX_BYTES = 1_000_000
 SAMPLING_RANGES = {
@@ -111,7 +112,7 @@ def enrol(file: Path | None, participant: str, project: str, condition: str) -> 
             settings = settings.model_copy(update={"model": str(beside)})
         return Enrolment(study=study.name, participant=participant, settings=settings, **chosen.model_dump())
     except ValidationError as error:
-        raise BadInput(f"The recording cannot start: {first_problem(error)}.") from None
+        raise BadInput(f"The recording cannot start: {explained(error)}.") from None
 
 
 def read_study(file: Path) -> Study:
@@ -126,4 +127,4 @@ def read_study(file: Path) -> Study:
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{file} is not valid TOML: {error}.") from None
     except ValidationError as error:
-        raise BadInput(f"{file} is not a valid study file: {first_problem(error)}.") from None
+        raise BadInput(f"{file} is not a valid study file: {explained(error)}.") from None

@@ -18,11 +18,10 @@ from reposketch.cli.options import (
     Steer,
     Unconfined,
 )
-from reposketch.cli.reporting import ANY_ORDER, reporting
+from reposketch.cli.reporting import ANY_ORDER, reporting, say
 from reposketch_training.curation.correlation.options import Column, named_columns
 from reposketch_training.datasets.command import Executor, Jobs
 from reposketch_training.extras import needs_extra
-from reposketch_training.functions.command import say
 from reposketch_training.reports.runs import TO_RESUME
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 from reposketch_training.curation.layouts import LAYOUTS, Layout, Mbpp, Named
 from reposketch_training.curation.pairs import Pair, Split
 from reposketch_training.curation.rows import ENDINGS, Malformed, Row, column_name, read_rows
-from reposketch_training.datasets.json_lines import explained
 from reposketch_training.functions.sets import ALL_OF_MBPP
 
 Columns = Mapping[str, str]

@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 from reposketch_training.curation.correlation.steps import Correct, Score
 from reposketch_training.curation.design.step import Design
 from reposketch_training.curation.hygiene.screens import Duplicates, Leakage, Screen
 from reposketch_training.curation.refactoring.step import Refactor
 from reposketch_training.curation.steps import Step
-from reposketch_training.datasets.json_lines import explained
 from reposketch_training.yaml_files import read_fields
 
 SHIPPED = files("reposketch_training.curation") / "recipes"

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from reposketch.cli.options import ModelOptions
-from reposketch.cli.session import opener
+from reposketch.cli.session import announce, opener
 from reposketch_shared.code.functions import forget_parsed
 from reposketch_training.curation.correlation.steps import Scoring
 from reposketch_training.curation.pairs import Pair
@@ -16,7 +16,6 @@ from reposketch_training.curation.profile.measures import AS_SAMPLE, PYLINT, SCO
 from reposketch_training.curation.steps import Step
 from reposketch_training.curation.summary import Summary
 from reposketch_training.curation.workshop import Workshop
-from reposketch_training.functions.command import announce
 from reposketch_training.shards import state_of
 
 

@@ -1,16 +1,14 @@
 """The right reply to each of a build's questions, taken from a repository that black has formatted."""
 
-import ast
 from collections.abc import Collection
 
 from reposketch_shared.code.functions import Function, functions
+from reposketch_shared.code.lines import INDENT, shifted
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import DELIBERATE, with_placeholders
 from reposketch_shared.conversation import Task
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.tree import Tree, format_tree, project_imports
-
-INDENT = "    "
 
 
 def answer(files: dict[str, str], task: Task, path: str, names: Collection[str]) -> str:
@@ -49,14 +47,11 @@ def bodies(source: str, names: Collection[str]) -> str:
 
 
 def _text(function: Function, lines: list[str], depth: int) -> str:
-    """One that stands under `if` or `try` is moved left, but for the lines of its long strings."""
+    """One that stands under `if` or `try` is moved left."""
     node = function.node
     numbers = list(range(function.first_line, function.last_line + 1))
     if function.statements and function.statements[0] is not node.body[0]:
         end = node.body[0].end_lineno or 0
         next_text = next((number for number in numbers if number > end and lines[number - 1].strip()), 0)
         numbers = [number for number in numbers if not node.body[0].lineno <= number < next_text]
-    excess = " " * (node.col_offset - len(INDENT) * depth)
-    strings = (n for n in ast.walk(node) if isinstance(n, ast.Constant | ast.JoinedStr)) if excess else ()
-    quoted = {number + 1 for string in strings for number in range(string.lineno, string.end_lineno or 0)}
-    return "".join(lines[n - 1].removeprefix("" if n in quoted else excess) + "\n" for n in numbers)
+    return shifted("".join(f"{lines[n - 1]}\n" for n in numbers), " " * node.col_offset, INDENT * depth)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import RootModel
 
-from reposketch.project.project import README_NAMES
+from reposketch.project.readme_file import is_readme
 from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.modules import is_python
@@ -65,7 +65,7 @@ def benchmark_prints(paths: Iterable[Path]) -> Prints:
 async def _repository_prints(workspace: DiskWorkspace) -> set[str]:
     prints: set[str] = set()
     for path in await workspace.paths():
-        if (is_python(path) or path.lower() in README_NAMES) and (text := await text_of(workspace, path)):
+        if (is_python(path) or is_readme(path)) and (text := await text_of(workspace, path)):
             prints |= code_prints(text) if is_python(path) else {readme_print(text)}
     return prints
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -21,17 +22,6 @@ def read_rows(file: Path, kind: type[Row]) -> Iterator[Row]:
         raise BadInput(f"{file} is not UTF-8 text: save it as UTF-8.") from None
     except OSError as error:
         raise BadInput(f"{file} cannot be read ({error.strerror}): check the path.") from None
-
-
-def explained(error: ValidationError) -> str:
-    """The first fault, as `field: cause`."""
-    fault = error.errors()[0]
-    causes = {
-        "extra_forbidden": "there is no such field",
-        "json_invalid": "it is not one whole JSON object on one line",
-    }
-    cause = causes.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), cause[0].lower() + cause[1:]]))
 
 
 def _row(line: str, kind: type[Row], place: str) -> Row:

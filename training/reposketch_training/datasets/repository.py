@@ -9,7 +9,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from reposketch.project.project import README_NAMES
+from reposketch.project.readme_file import readme_among
 from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.errors import BadInput
 from reposketch_training.datasets.licences import LICENCE_FILE, licence_of_distribution, licence_of_files
@@ -60,7 +60,7 @@ async def _in_folder(folder: Path) -> Repository:
         paths = await workspace.paths()
     except BadInput:
         raise Unusable("too many files") from None
-    readme = next((path for name in README_NAMES for path in paths if path.lower() == name), None)
+    readme = readme_among(paths)
     if readme is None:
         raise Unusable("no README")
     if (text := await text_of(workspace, readme)) is None:

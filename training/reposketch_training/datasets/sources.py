@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, NonNegativeInt
 
-from reposketch.project.project import README_NAMES
+from reposketch.project.readme_file import is_readme
 from reposketch_shared.errors import BadInput
 from reposketch_training.datasets.json_lines import read_rows
 
@@ -54,7 +54,7 @@ def find_sources(named: Iterable[str]) -> list[Source]:
 def repositories_in(folder: Path) -> list[Path]:
     """A folder with no README and no Python file at its top is taken for a folder of repositories."""
     inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    is_repository = any(path.name.lower() in README_NAMES or path.suffix == ".py" for path in inside)
+    is_repository = any(is_readme(path.name) or path.suffix == ".py" for path in inside)
     return ([] if is_repository else [path for path in inside if path.is_dir()]) or [folder]
 
 

@@ -2,9 +2,9 @@
 
 from reposketch.engines.model import Model, Reply
 from reposketch_shared.conversation import Message, Request, Sampling, Task
+from reposketch_shared.prompts.continuation import OPENING_FENCE
 from reposketch_training.functions.problems import Problem
 
-OPENING = "```python\n"
 CLOSING = "\n```"
 FUNCTION_TOKENS = 768
 SNIPPET_TOKENS = 128
@@ -12,7 +12,7 @@ SNIPPET_TOKENS = 128
 
 async def ask(model: Model, problem: Problem, sampling: Sampling, max_tokens: int | None) -> Reply:
     """A steered model starts from the code that is known, and stops where its code block ends."""
-    prefix = OPENING + problem.start.strip() if model.abilities.steered else ""
+    prefix = OPENING_FENCE + problem.start.strip() if model.abilities.steered else ""
     request = Request(
         Task.BODIES,
         (Message("user", problem.question),),

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import (
@@ -17,10 +16,8 @@ from reposketch.cli.options import (
     Steer,
     Unconfined,
 )
-from reposketch.cli.reporting import reporting
-from reposketch.cli.run import printable
+from reposketch.cli.reporting import reporting, say
 from reposketch_shared.errors import BadInput
-from reposketch_shared.events import Event, Notice
 from reposketch_training.extras import needs_extra
 from reposketch_training.reports.runs import TO_RESUME, Setup
 
@@ -65,7 +62,7 @@ def functions(
             raise BadInput("Say what to score with exactly one of --model, --completions and --solutions.")
         if completions and len(completions) != len(data):
             raise BadInput("Give --completions once for each data set, in the same order.")
-        from reposketch.cli.session import opener
+        from reposketch.cli.session import announce, opener
         from reposketch_shared.conversation import Sampling
         from reposketch_training.evaluation.sandboxing import required_sandbox
         from reposketch_training.functions.completions import read_completions
@@ -99,12 +96,3 @@ def functions(
         rows = evaluate(chosen, source, setup, out, sandbox, say, seconds)
         text, tables = report(out, rows, seed)
     end_run(out, rows, text, tables, as_json)
-
-
-def announce(event: Event) -> None:
-    if isinstance(event, Notice):
-        say(event.message)
-
-
-def say(message: str) -> None:
-    typer.echo(printable(message), err=True)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from reposketch_shared.errors import BadInput
+from reposketch_shared.validation import explained
 
 MOST_MEGABYTES = 500
 
@@ -38,9 +39,7 @@ def validated(records: Records, shape: type[Shape]) -> list[Shape]:
         try:
             found.append(shape.model_validate(record))
         except ValidationError as error:
-            fault = error.errors()[0]
-            cause = ": ".join([*map(str, fault["loc"][:1]), fault["msg"].removeprefix("Value error, ")])
-            raise BadInput(f"There is a fault in {place} ({cause}): correct it.") from None
+            raise BadInput(f"There is a fault in {place} ({explained(error)}): correct it.") from None
     return found
 
 

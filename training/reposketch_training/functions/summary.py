@@ -13,6 +13,7 @@ from reposketch_training.metrics.text import edit_similarity, exact_match, snipp
 from reposketch_training.reports.intervals import Estimate, estimate, mean_estimate
 from reposketch_training.reports.plots import Plot, bar_plot
 from reposketch_training.reports.report import write_report
+from reposketch_training.reports.runs import grouped
 from reposketch_training.reports.tables import Table
 
 HEADINGS = {
@@ -29,12 +30,9 @@ Summary = dict[str, dict[str, Estimate]]
 
 
 def summarise(rows: Sequence[Row], seed: int = 0) -> Summary:
-    by_set: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        by_set[row.profile].append(row)
     return {
         name: _passes(members, seed) if members[0].reference is None else _likeness(members, seed)
-        for name, members in by_set.items()
+        for name, members in grouped(rows, lambda row: row.profile).items()
     }
 
 

@@ -9,8 +9,7 @@ import typer
 from typer import Argument
 
 from reposketch.cli.options import AsJson
-from reposketch.cli.reporting import ANY_ORDER, reporting
-from reposketch.cli.run import printable
+from reposketch.cli.reporting import ANY_ORDER, reporting, say
 from reposketch_training.extras import needs_extra
 from reposketch_training.metrics.score import Score
 
@@ -45,7 +44,7 @@ def score(
         found, floor = asdict(sketchbleu(*repositories)), asdict(UNRELATED)
     notes = list(dict.fromkeys(note for repository in repositories for note in repository.notes))
     for note in notes:
-        typer.echo(printable(note), err=True)
+        say(note)
     if as_json:
         typer.echo(json.dumps({"ok": True, **found, "unrelated": floor, "notes": notes}))
         return

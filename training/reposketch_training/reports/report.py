@@ -9,7 +9,8 @@ import typer
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic_core import to_jsonable_python
 
-from reposketch.cli.run import FAILED, printable
+from reposketch.cli.reporting import say
+from reposketch.cli.run import FAILED
 from reposketch_training.reports.plots import Plot
 from reposketch_training.reports.runs import Record, write_whole
 from reposketch_training.reports.tables import Table, print_table
@@ -48,7 +49,7 @@ def end_run(out: Path, rows: Sequence[Record], text: str, tables: Sequence[Table
     else:
         for table in tables:
             print_table(table)
-    typer.echo(printable(f"The report is in {out / HTML}"), err=True)
+    say(f"The report is in {out / HTML}")
     raise typer.Exit(FAILED if any(row.error for row in rows) else 0)
 
 

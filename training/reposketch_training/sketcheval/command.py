@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from reposketch.cli import options as o
-from reposketch.cli.reporting import reporting
-from reposketch.cli.run import printable
+from reposketch.cli.reporting import reporting, say
 from reposketch.engines.choice import ModelChoice
 from reposketch.pipeline.options import DEFAULT_MAX_REQUESTS, DEFAULT_MAX_TOKENS, Options
 from reposketch_shared.errors import BadInput
@@ -64,9 +62,6 @@ def sketcheval(
             from reposketch_training.sketcheval.floors import Floors
             from reposketch_training.sketcheval.report import report
             from reposketch_training.sketcheval.repositories import find_folders
-
-        def say(message: str) -> None:
-            typer.echo(printable(message), err=True)
 
         measures = list(dict.fromkeys(measure or [Measure.WHOLE]))
         base = Options(

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from reposketch.project.project import README_NAMES
+from reposketch.project.readme_file import readme_among
 from reposketch.project.workspace import DiskWorkspace
 from reposketch.verify.snapshot import is_test_code
 from reposketch_shared.code.modules import is_python
@@ -122,5 +122,5 @@ def difficulty(files: int, lines: int) -> Difficulty:
 
 
 def _readme_in(folder: Path) -> Path | None:
-    by_name = {file.name.lower(): file for file in folder.iterdir() if file.is_file()}
-    return next((by_name[name] for name in README_NAMES if name in by_name), None)
+    name = readme_among(file.name for file in folder.iterdir() if file.is_file())
+    return folder / name if name else None

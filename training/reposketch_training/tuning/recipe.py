@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from reposketch_shared.errors import BadInput
-from reposketch_training.datasets.json_lines import explained
+from reposketch_shared.validation import explained
 from reposketch_training.yaml_files import read_fields
 
 SHIPPED = files("reposketch_training.tuning") / "recipes"

@@ -12,8 +12,9 @@ from reposketch.lsp.worker.next_step import next_step
 from reposketch.pipeline.result import Verdict
 from reposketch.pipeline.status import Status, status
 from reposketch.project.cache import Summaries
-from reposketch.project.project import README_NAMES, Project
+from reposketch.project.project import Project
 from reposketch.project.proposals import Proposal, waiting
+from reposketch.project.readme_file import readme_among
 from reposketch.project.workspace import OWN_FOLDER, Workspace
 from reposketch_shared.code.functions import FunctionId, forget_parsed
 from reposketch_shared.code.modules import is_python
@@ -21,7 +22,7 @@ from reposketch_shared.errors import RepoSketchError
 from reposketch_shared.order import import_graph, without_cycles
 from reposketch_shared.paths import PACKAGING_FILES
 from reposketch_shared.protocol import project as views
-from reposketch_shared.protocol.project import Mark, ProjectView
+from reposketch_shared.protocol.project import Mark, ProjectChange, ProjectView
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.example import ExampleKind
 from reposketch_shared.requirements import Requirements, read_requirements
@@ -36,7 +37,7 @@ class Viewer:
         self._summaries: dict[Path, Summaries] = {}
         self._last: dict[Path, ProjectView] = {}
 
-    async def view(self, look: Look, workspace: Callable[[Path], Workspace]) -> ProjectView | None:
+    async def view(self, look: Look, workspace: Callable[[Path], Workspace]) -> ProjectChange | None:
         root, view = look.root, ProjectView(root=str(look.root))
         try:
             view.readme = _readme_in(root)
@@ -46,8 +47,8 @@ class Viewer:
             view.error = str(error)
         view.next = next_step(view)
         forget_parsed()
-        last, self._last[root] = self._last.get(root), view
-        return None if look.if_changed and view == last else view
+        last, self._last[root] = self._last.get(root) if look.has_last else None, view
+        return None if view == last else ProjectChange.between(last, view)
 
     async def _describe(self, view: ProjectView, project: Project) -> None:
         project.summaries = self._summaries.setdefault(project.workspace.root, project.summaries)
@@ -65,8 +66,7 @@ class Viewer:
 
 def _readme_in(root: Path) -> str:
     """Without reading the project, since most folders with a README are not ours."""
-    names = {file.name.lower(): file.name for file in root.iterdir()}
-    return next((names[name] for name in README_NAMES if name in names), "")
+    return readme_among(file.name for file in root.iterdir()) or ""
 
 
 def _runners(requirements: Requirements, checks: Checks) -> dict[FunctionId, list[int]]:

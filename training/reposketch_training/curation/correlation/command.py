@@ -8,11 +8,10 @@ import typer
 from typer import Argument, Option
 
 from reposketch.cli.options import AsJson
-from reposketch.cli.reporting import reporting
+from reposketch.cli.reporting import reporting, say
 from reposketch_shared.errors import BadInput
 from reposketch_training.curation.correlation.options import Column, named_columns
 from reposketch_training.extras import needs_extra
-from reposketch_training.functions.command import say
 from reposketch_training.reports.tables import Table, print_table
 
 if TYPE_CHECKING:

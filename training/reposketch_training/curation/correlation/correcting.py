@@ -7,10 +7,10 @@ from typing import Literal
 from reposketch.engines.model import Reply
 from reposketch_shared.code.functions import functions
 from reposketch_shared.conversation import Message, Request, Task
+from reposketch_shared.prompts.continuation import OPENING_FENCE
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.replies import answer, python_blocks
 from reposketch_training.curation.pairs import CODE_MARK, TEXT_MARK, Pair
-from reposketch_training.functions.asking import OPENING
 from reposketch_training.functions.extraction import without_demonstration
 
 Side = Literal["intent", "code"]
@@ -55,7 +55,7 @@ def request(pair: Pair, failure: str, steered: bool) -> Request:
     else:
         attempt = "" if steered else ATTEMPT.format(failure=failure, code=code)
         question = NEW_CODE.format(intent=pair.intent, tests=_shown(pair.tests), attempt=attempt)
-        prefix, grammar = OPENING, ONE_BLOCK
+        prefix, grammar = OPENING_FENCE, ONE_BLOCK
     tokens = len(getattr(pair, side)) // CHARACTERS_A_TOKEN + SPARE_TOKENS[side]
     asked = Request(Task.REPAIR, (Message("user", question),), tokens)
     return replace(asked, prefix=prefix, grammar=grammar) if steered else asked

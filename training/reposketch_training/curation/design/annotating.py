@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import FunctionNode, parse, parses
+from reposketch_shared.code.lines import INDENT
 from reposketch_training.curation.design.shapes import main_function
 
-INDENT = "    "
 DOCSTRING_WIDTH = 72
 TYPE_WORDS = {
     "dict": "dict",

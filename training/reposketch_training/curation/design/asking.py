@@ -9,13 +9,14 @@ from reposketch.engines.model import Reply
 from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.names import parameter_names, used_by
 from reposketch_shared.conversation import Message, Request, Task
+from reposketch_shared.prompts.continuation import OPENING_FENCE
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.replies import python_blocks
 from reposketch_training.curation.design.names import LIBRARIES, NoRule
 from reposketch_training.curation.design.rules import Draft, as_function, usage_of
 from reposketch_training.curation.design.shapes import main_function, undefined_names
 from reposketch_training.curation.pairs import Pair
-from reposketch_training.functions.asking import FUNCTION_TOKENS, OPENING
+from reposketch_training.functions.asking import FUNCTION_TOKENS
 
 QUESTION = """Task: {intent}
 
@@ -46,7 +47,9 @@ STRING_OR_COMMENT = re.compile(r"""(?s:"{3}.*?"{3}|'{3}.*?'{3})|"[^"\n]*"|'[^'\n
 def request(pair: Pair, steered: bool) -> Request:
     code = fenced("\n".join(filter(None, [pair.context, pair.code])))
     question = Message("user", QUESTION.format(intent=pair.intent, code=code))
-    return Request(Task.BODIES, (*EXAMPLE, question), FUNCTION_TOKENS, prefix=OPENING if steered else "")
+    return Request(
+        Task.BODIES, (*EXAMPLE, question), FUNCTION_TOKENS, prefix=OPENING_FENCE if steered else ""
+    )
 
 
 def from_reply(pair: Pair, asked: Request, reply: Reply, is_tested: bool) -> Draft:

@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.lines import INDENT, shifted
 from reposketch_shared.code.names import bound_by, variables_in
-from reposketch_training.curation.design.annotating import INDENT
 from reposketch_training.curation.design.names import UNKNOWN_NAME, NoRule, outside_names, shadowed_builtins
 from reposketch_training.curation.design.results import always_set, results_of
 from reposketch_training.curation.design.shapes import (
@@ -112,17 +112,9 @@ def _wrapped(code: str, pair: Pair, summary: str) -> Draft:
         lines.append(f"return {', '.join(results)}")
     elif isinstance(last, ast.Expr) and not ast.unparse(last).startswith("print("):
         lines[last.lineno - 1] = f"return {lines[last.lineno - 1]}"
-    strings = (node for node in nodes if isinstance(node, ast.Constant | ast.JoinedStr))
-    quoted = {number for string in strings for number in _quoted_lines(string, lines)}
-    lines = [line if number in quoted or not line else INDENT + line for number, line in enumerate(lines)]
+    indented = shifted("\n".join(lines), "", INDENT).split("\n")
     top = takewhile(lambda statement: isinstance(statement, IMPORTS), tree.body)
     leading = max((statement.end_lineno or 0 for statement in top), default=0)
-    imports += [line.removeprefix(INDENT) for line in lines[:leading]]
+    imports += lines[:leading]
     call = f"{name_for(summary, variables_in(tree) | {*bound_by(tree)})}({', '.join(parameters)})"
-    return Draft("\n".join([*imports, f"def {call}:", *lines[leading:], ""]), usage_of(call, code))
-
-
-def _quoted_lines(string: ast.expr, lines: list[str]) -> range:
-    """Those that an indent would change the value of. Adjacent short strings span lines too."""
-    spanned = range(string.lineno, string.end_lineno or 0)
-    return spanned if re.search(r"\"\"\"|'''|\\$", lines[string.lineno - 1]) else range(0)
+    return Draft("\n".join([*imports, f"def {call}:", *indented[leading:], ""]), usage_of(call, code))

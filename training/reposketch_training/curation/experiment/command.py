@@ -7,11 +7,10 @@ from typing import Annotated
 from typer import Option
 
 from reposketch.cli.options import AsJson, Engine, EngineArgs, ModelOptions, Steer, Unconfined
-from reposketch.cli.reporting import reporting
+from reposketch.cli.reporting import reporting, say
 from reposketch_shared.errors import BadInput
 from reposketch_training.curation.correlation.options import Column, named_columns
 from reposketch_training.extras import needs_extra
-from reposketch_training.functions.command import announce, say
 from reposketch_training.reports.runs import TO_RESUME
 from reposketch_training.tuning.options import Settings
 
@@ -55,7 +54,7 @@ def curation(
     with reporting(as_json, TO_RESUME), needs_extra("train,eval"):
         if len(originals) != len(curated):
             raise BadInput("Give --curated once for each --original, in the same order.")
-        from reposketch.cli.session import opener
+        from reposketch.cli.session import announce, opener
         from reposketch_training.curation.correlation.loading import whole_pairs
         from reposketch_training.curation.experiment.running import Experiment
         from reposketch_training.curation.experiment.summary import report
