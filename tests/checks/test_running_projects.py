@@ -55,6 +55,7 @@ def test_module_for_another_system_is_not_run(check):
 def test_missing_package_keeps_examples_from_running(check):
     report = check("`total(10)` gives `12`.", "import tea_rates\n" + TOTAL)
     assert {(run.outcome, run.detail) for run in report.runs} == {("not run", "needs tea-rates")}
+    assert {run.obstacle for run in report.runs} == {"package"}
     assert (report.needs, report.verified) == (("tea-rates",), set())
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from building import python, read
 from rebuilding import FILES, LOCK, README, ROOM, SHOP, TREE, Folder
-from reposketch.verify.report import Outcome, Report, Run, Trial
+from reposketch.verify.report import Obstacle, Outcome, Report, Run, Trial
 from reposketch_shared.conversation import Task
 
 TEST = "from paint.shop import label\n\n\ndef test_one():\n    assert label(1) == '1 can'\n"
@@ -125,11 +125,12 @@ def test_a_built_project_is_not_adopted(project):
     assert project.run("adopt")["exit_status"] == 2
 
 
-@pytest.mark.parametrize(("reason", "is_remembered"), [("needs yaml", True), ("needs a display", False)])
+@pytest.mark.parametrize(("obstacle", "is_remembered"), [(Obstacle.PACKAGE, True), (Obstacle.MACHINE, False)])
 def test_checks_that_could_not_run_are_tried_again_only_if_the_machine_may_have_changed(
-    project, reason, is_remembered
+    project, obstacle, is_remembered
 ):
-    report = Report(runs=(Run(Trial.IMPORT, "import paint", Outcome.NOT_RUN, reason),), needs=("yaml",))
+    run = Run(Trial.IMPORT, "import paint", Outcome.NOT_RUN, "needs it", obstacle=obstacle)
+    report = Report(runs=(run,), needs=("yaml",))
     with patch("reposketch.pipeline.inspection.Inspector._check", lambda *_: report):
         assert project.run("build")["exit_status"] == 4
         again = project.run("build")

@@ -1,14 +1,14 @@
 """What a build or a check comes to. Light to import, since an unchanged project needs nothing else."""
 
-import re
 from importlib import metadata
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from reposketch.pipeline.options import Options
 from reposketch.project.cache import keep, recall
 from reposketch.project.project import Project
 from reposketch.verify.environment import Environment
+from reposketch.verify.report import Obstacle
 from reposketch_shared.code.units import digest
 from reposketch_shared.states import State
 
@@ -31,6 +31,7 @@ class Result(BaseModel):
     functions: list[Verdict] = []
     failures: list[str] = []
     not_run: list[str] = []
+    obstacles: set[Obstacle] = Field(default=set(), exclude=True)
     needs: list[str] = []
     examples_passed: int = 0
     examples: int = 0
@@ -59,8 +60,7 @@ def remembered_result(project: Project, options: Options) -> Result | None:
 
 def _would_not_run_again(result: Result) -> bool:
     """The fingerprint covers the README and the packages, but not what else the machine may gain."""
-    lasting = ("the example ", *(f"needs {package} (" for package in result.needs))
-    return all(re.sub(r"^it builds on .*?: ", "", reason).startswith(lasting) for reason in result.not_run)
+    return result.obstacles <= {Obstacle.README, Obstacle.PACKAGE}
 
 
 def _fingerprint(project: Project, options: Options) -> str:

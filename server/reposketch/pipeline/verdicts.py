@@ -30,6 +30,7 @@ def judged(project: Project, report: Report, missing: Iterable[str]) -> Result:
         not_run=[
             f"{reason} ({count} {'check' if count == 1 else 'checks'})" for reason, count in not_run.items()
         ],
+        obstacles={run.obstacle for run in report.runs if run.obstacle},
         needs=list(report.needs),
         examples_passed=sum(run.outcome is Outcome.PASSED for run in examples),
         examples=len(examples),

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Collection, Sequence
 
 from reposketch.verify.harness.messages import Observation
+from reposketch.verify.report import Obstacle
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.code.distributions import distribution_of, own_names
+from reposketch_shared.code.distributions import distribution_of
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
@@ -21,6 +22,8 @@ INTERACTIVE = re.compile(r"(?i)\b(?:interactive\w*|prompts?|asks?|stdin|standard
 LEFT_TO_THE_READER = re.compile(r"path/to/|[\[(]\.\.\.[\])]")
 MILLIONS = re.compile(r"(?<![\d.])\d(?:_?\d){6}|10 ?\*\* ?[6-9]")
 SANDBOX_HOME = re.compile(r"reposketch-\w+[/\\]+home")
+
+Excuse = tuple[Obstacle, str]
 
 
 class Excuses:
@@ -37,14 +40,22 @@ class Excuses:
         self._snapshot = snapshot
         self._missing_libraries = missing_libraries
 
-    def excuse(self, seen: Observation, example: Example | None) -> str:
-        """Why a step that did not pass could not have; empty when the code is to blame."""
-        if "ImportError" in seen.errors and (reason := self._missing_module(seen)):
-            return reason
+    def excuse(self, seen: Observation, example: Example | None) -> Excuse | None:
+        """Why a step that did not pass could not have; None when the code is to blame."""
+        if "ImportError" in seen.errors and (excuse := self._missing_module(seen)):
+            return excuse
         if NO_DISPLAY.search(seen.message + seen.stderr):
-            return "needs a display or a terminal"
+            return Obstacle.MACHINE, "needs a display or a terminal"
         if seen.lacks:
-            return f"needs {seen.lacks}"
+            return Obstacle.MACHINE, f"needs {seen.lacks}"
+        fault = self._fault_of_the_example(seen, example)
+        return (Obstacle.README, fault) if fault else None
+
+    @property
+    def is_interactive(self) -> bool:
+        return bool(INTERACTIVE.search(self._text))
+
+    def _fault_of_the_example(self, seen: Observation, example: Example | None) -> str:
         if not example or example.kind is ExampleKind.WRITTEN_FILE:
             return ""
         if "NameError" in seen.errors and not seen.error_at and not self._is_promised(seen.missing):
@@ -53,17 +64,13 @@ class Excuses:
             return f"the example reads {name}, which the README does not show"
         return _unrepeatable(seen, example)
 
-    @property
-    def is_interactive(self) -> bool:
-        return bool(INTERACTIVE.search(self._text))
-
-    def _missing_module(self, seen: Observation) -> str:
+    def _missing_module(self, seen: Observation) -> Excuse | None:
         module = seen.missing.partition(".")[0]
         # `import os.nothing` is the code's fault; `import tkinter` may be the machine's.
         is_absent = "ModuleNotFoundError" in seen.errors and module == seen.missing
         if "shared object" in seen.message or (is_absent and module in sys.stdlib_module_names):
-            return f"needs the system's {module.lstrip('_')}"
-        own = own_names(self._snapshot.files)
+            return Obstacle.MACHINE, f"needs the system's {module.lstrip('_')}"
+        own = self._snapshot.own_names
         shown = {
             word
             for example in self._examples
@@ -73,13 +80,13 @@ class Excuses:
         if is_absent and (
             module in self._missing_libraries or is_examples_own or self._is_guarded(module, seen)
         ):
-            return f"needs {distribution_of(module)}"
-        return ""
+            return Obstacle.PACKAGE, f"needs {distribution_of(module)}"
+        return None
 
     def _is_guarded(self, module: str, seen: Observation) -> bool:
         """A library that is imported under a guard is not counted as missing, but may be needed here."""
         path = seen.error_at[0] if seen.error_at else ""
-        is_foreign = module not in own_names(self._snapshot.files) or path.endswith(f"/{module}.py")
+        is_foreign = module not in self._snapshot.own_names or path.endswith(f"/{module}.py")
         indented = rf"(?m)^ +(import|from) {re.escape(module)}\b"
         return is_foreign and bool(re.search(indented, self._snapshot.files.get(path, "")))
 

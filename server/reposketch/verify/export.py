@@ -12,7 +12,7 @@ from reposketch.verify.example_jobs import example_jobs
 from reposketch.verify.exported_session import Session
 from reposketch.verify.harness.messages import Job
 from reposketch.verify.harness.steps import evaluate
-from reposketch.verify.report import Outcome, Run
+from reposketch.verify.report import Obstacle, Run
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
@@ -56,7 +56,7 @@ def examples_as_tests(examples: Sequence[Example], files: Mapping[str, str], run
 
     The `runs` of the last check say which examples to leave out: broken ones and those that never return.
     """
-    left_out = {run.example for run in runs if run.was_stopped or _is_broken(run)}
+    left_out = {run.example for run in runs if run.was_stopped or run.obstacle is Obstacle.README}
     left_out |= {example for example in examples if example.kind is ExampleKind.BROKEN}
     steps = [
         (example, job) for example, job in example_jobs(examples, Snapshot(files)) if example not in left_out
@@ -73,10 +73,6 @@ def examples_as_tests(examples: Sequence[Example], files: Mapping[str, str], run
         return ""
     support = [inspect.getsource(Session), inspect.getsource(evaluate), _comparison_source()]
     return black.format_str("\n\n".join([HEAD, *tests, FIXTURE, *support]), mode=black.Mode())
-
-
-def _is_broken(run: Run) -> bool:
-    return run.outcome is Outcome.NOT_RUN and "the example " in run.detail
 
 
 def _calls(example: Example, job: Job) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What a round of checks found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from reposketch_shared.code.functions import FunctionId
@@ -43,6 +43,19 @@ class Outcome(StrEnum):
     """The README's or the machine's fault: a broken example, a missing package, no sandbox."""
 
 
+class Obstacle(StrEnum):
+    """Why something was not run."""
+
+    README = "readme"
+    """The example cannot work as it is written."""
+    PACKAGE = "package"
+    """The project's environment lacks one."""
+    MACHINE = "machine"
+    """It lacks something else, such as the network, a display or a program."""
+    UNFINISHED = "unfinished"
+    """The step waited or was lost, or the round did not reach it."""
+
+
 class Trial(StrEnum):
     IMPORT = "import"
     EXAMPLE = "example"
@@ -66,12 +79,17 @@ class Run:
     error_at: tuple[str, int] | None = None
     """The project's innermost path and line in that exception's traceback."""
     executed: tuple[FunctionId, ...] = ()
-    """The functions that it entered, in order of first call."""
+    """The functions that it entered, in order of first call. Of a failed import, the one that raised."""
     prepared_by: tuple[FunctionId, ...] = ()
-    """The functions entered by earlier steps whose objects or files it uses."""
+    """The functions entered by earlier steps whose objects or files it uses, or that fed a failed import."""
     example: Example | None = None
     was_stopped: bool = False
     """It was ended while it waited for input, requests or a window's events."""
+    obstacle: Obstacle | None = None
+    """For one that was not run."""
+
+    def excused(self, obstacle: Obstacle, detail: str) -> "Run":
+        return replace(self, outcome=Outcome.NOT_RUN, obstacle=obstacle, detail=detail)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reposketch.verify.example_jobs import example_jobs
 from reposketch.verify.harness.messages import Job, Observation
 from reposketch.verify.observing import Observed
-from reposketch.verify.report import Outcome, Run, Trial
+from reposketch.verify.report import Obstacle, Outcome, Run, Trial
 from reposketch.verify.snapshot import Snapshot, is_test_file
 from reposketch.verify.verdicts import Judge
 from reposketch.verify.web import must_exist, pages_job
@@ -45,7 +45,8 @@ class Round:
                 runs += self._judged(job, seen, judge)
                 if observed.cut_short and (not seen or job.kind == "tests"):
                     trial, example = TRIALS.get(job.kind, Trial.EXAMPLE), self._examples.get(job.name)
-                    runs.append(Run(trial, job.name, Outcome.NOT_RUN, observed.cut_short, example=example))
+                    unseen = Run(trial, job.name, Outcome.NOT_RUN, example=example)
+                    runs.append(unseen.excused(Obstacle.UNFINISHED, observed.cut_short))
         return sorted(runs, key=lambda run: list(Trial).index(run.trial))
 
     def _judged(self, job: Job, observations: list[Observation], judge: Judge) -> Iterator[Run]:

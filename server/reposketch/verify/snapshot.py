@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
-from reposketch_shared.code.distributions import canonical, distribution_of, third_party_modules
+from reposketch_shared.code.distributions import canonical, distribution_of, own_names, third_party_modules
 from reposketch_shared.code.functions import Function, FunctionId, function_at, parse, parses
 from reposketch_shared.code.modules import is_python, module_paths
 from reposketch_shared.errors import BadInput
@@ -41,6 +41,10 @@ class Snapshot:
     def modules(self) -> dict[str, str]:
         """The path of each module that is not a test, by name."""
         return module_paths(path for path in self.files if not is_test_code(path))
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        return own_names(self.files)
 
     def missing_libraries(self, installed: Collection[str]) -> set[str]:
         """The third-party modules that the code imports and no installed distribution provides."""

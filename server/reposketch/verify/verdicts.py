@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from reposketch.verify.excuses import Excuses, file_names
 from reposketch.verify.expectations import difference, what_came
+from reposketch.verify.failed_imports import import_suspects, is_failed_import
 from reposketch.verify.harness.messages import Observation
-from reposketch.verify.report import Outcome, Run, Trial
+from reposketch.verify.report import Obstacle, Outcome, Run, Trial
 from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.systems import other_system
 from reposketch_shared.code.functions import parse
@@ -17,6 +18,7 @@ from reposketch_shared.readme.scripts import bound_names
 from reposketch_shared.readme.typos import typo_in
 
 WAITS = ("stdin", "server", "window", "idle")
+BUILDS_ON = "it builds on "
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ class Judge:
     def run(self, trial: Trial, name: str, seen: Observation, example: Example | None = None) -> Run:
         """The verdict on one observation, taken alone."""
         if example and example.kind is ExampleKind.BROKEN:
-            return Run(trial, name, Outcome.NOT_RUN, typo_in(example), example=example)
+            return Run(
+                trial, name, Outcome.NOT_RUN, typo_in(example), example=example, obstacle=Obstacle.README
+            )
         entered = self._snapshot.functions_at(seen.entered)
         detail = difference(seen, example)
         run = Run(
@@ -65,9 +69,12 @@ class Judge:
         if seen.stop in WAITS:
             return self._waiting(run, seen)
         if detail and trial is Trial.IMPORT and (system := other_system(name)):
-            return replace(run, outcome=Outcome.NOT_RUN, detail=f"needs {system}")
+            return run.excused(Obstacle.MACHINE, f"needs {system}")
         if detail and (excuse := self._excuses.excuse(seen, example)):
-            return replace(run, outcome=Outcome.NOT_RUN, detail=excuse)
+            return run.excused(*excuse)
+        if detail and is_failed_import(seen):
+            at_fault, feeders = import_suspects(seen, entered, self._snapshot)
+            return replace(run, executed=at_fault, prepared_by=feeders)
         return run
 
     def next_example(self, name: str, seen: Observation, example: Example) -> Run:
@@ -78,8 +85,10 @@ class Judge:
         direct = {index for index, step in enumerate(self._steps) if step.touched & (touched - fresh)}
         builds_on = direct.union(*(self._steps[index].builds_on for index in direct))
         earlier = [self._steps[index] for index in sorted(builds_on)]
-        prepared_by = dict.fromkeys(function for step in earlier for function in step.run.executed)
-        run = self._in_context(replace(run, prepared_by=tuple(prepared_by)), seen, earlier)
+        if run.outcome is not Outcome.FAILED or not is_failed_import(seen):
+            prepared_by = dict.fromkeys(function for step in earlier for function in step.run.executed)
+            run = replace(run, prepared_by=tuple(prepared_by))
+        run = self._in_context(run, seen, earlier)
         for step in self._steps:
             step.touched.difference_update(fresh)
         self._steps.append(Step(run, touched, example.expected is None, builds_on, not touched))
@@ -95,14 +104,14 @@ class Judge:
             return replace(run, outcome=Outcome.PASSED, executed=(), error_at=None, was_stopped=True)
         if example and seen.stop == "stdin" and not self._excuses.is_interactive:
             return run
-        return replace(run, outcome=Outcome.NOT_RUN, was_stopped=True)
+        return replace(run, was_stopped=True).excused(Obstacle.UNFINISHED, run.detail)
 
     def _in_context(self, run: Run, seen: Observation, earlier: list[Step]) -> Run:
         if run.outcome is Outcome.PENDING:
             return run
         if "NameError" in seen.errors and not seen.error_at and (maker := self._makers.get(seen.missing)):
             if maker.outcome is Outcome.PASSED:
-                return replace(run, outcome=Outcome.NOT_RUN, detail=f"`{seen.missing}` was lost or never set")
+                return run.excused(Obstacle.UNFINISHED, f"`{seen.missing}` was lost or never set")
             return _following(replace(run, error=maker.error, error_at=maker.error_at), maker)
         has_failed = run.outcome is not Outcome.PASSED
         for step in earlier + self._hidden_influences(run) if has_failed else earlier:
@@ -148,8 +157,6 @@ def _started_afresh(example: Example) -> set[str]:
 
 def _following(run: Run, cause: Run) -> Run:
     # A chain of steps names its first cause only.
-    is_indirect = cause.detail.startswith("it builds on ")
-    detail = cause.detail if is_indirect else f"it builds on {cause.name}: {cause.detail}"
-    return replace(
-        run, outcome=cause.outcome, detail=cause.detail if cause.detail.startswith("needs ") else detail
-    )
+    is_whole = cause.obstacle in (Obstacle.PACKAGE, Obstacle.MACHINE) or cause.detail.startswith(BUILDS_ON)
+    detail = cause.detail if is_whole else f"{BUILDS_ON}{cause.name}: {cause.detail}"
+    return replace(run, outcome=cause.outcome, obstacle=cause.obstacle, detail=detail)

@@ -46,6 +46,8 @@ class Observation:
     missing: str = ""
     """The name, module or file that the exception says is missing."""
     error_at: tuple[str, int] | None = None
+    import_at: tuple[str, int] | None = None
+    """The line that the innermost unfinished import had reached in its module."""
     stop: Stop = ""
     """Why it was ended from outside."""
     lacks: str = ""

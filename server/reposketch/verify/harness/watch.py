@@ -78,11 +78,17 @@ class Watcher:
     def record(self, error: BaseException) -> None:
         sys.settrace(None)
         seen = self._seen
-        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        frames = [
+            (frame.f_code.co_filename, line, _is_being_imported(frame))
+            for frame, line in traceback.walk_tb(error.__traceback__)
+        ]
         if isinstance(error, SyntaxError):
-            frames.append((error.filename or "", error.lineno or 1))
-        ours = [(path, line or 1) for filename, line in frames if (path := self._project_path(filename))]
-        seen.error_at = ours[-1] if ours else None
+            frames.append((error.filename or "", error.lineno or 1, True))
+        seen.error_at = seen.import_at = None
+        for filename, line, is_import in frames:
+            if path := self._project_path(filename):
+                seen.error_at = path, line or 1
+                seen.import_at = seen.error_at if is_import else seen.import_at
         if isinstance(error, Stopped):
             return
         while type(error) is ImportError and not error.name and isinstance(error.__context__, ImportError):
@@ -156,6 +162,10 @@ class _Keyboard(io.RawIOBase):
 
 def _is_function(code: CodeType) -> bool:
     return bool(code.co_flags & inspect.CO_OPTIMIZED) and not code.co_name.startswith("<")
+
+
+def _is_being_imported(frame: FrameType) -> bool:
+    return frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__"
 
 
 def _capture(descriptor: int) -> IO[bytes]:

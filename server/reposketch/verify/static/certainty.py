@@ -10,7 +10,7 @@ from pathlib import Path
 from reposketch.verify.report import Finding, Problem
 from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.systems import other_system
-from reposketch_shared.code.distributions import catches, own_names
+from reposketch_shared.code.distributions import catches
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.code.names import bound_by
 
@@ -126,7 +126,7 @@ def _is_missing_module(finding: Finding, snapshot: Snapshot) -> bool:
     is_beside = f"{folder}/{top_level}.py" in snapshot.files and f"{folder}/__init__.py" not in snapshot.files
     stem = finding.subject.replace(".", "/")
     is_compiled = any(re.fullmatch(rf"(src/)?{stem}(\.[\w-]+)?\.(so|pyd)", path) for path in snapshot.assets)
-    return top_level in own_names(snapshot.files) and not (is_beside or is_compiled)
+    return top_level in snapshot.own_names and not (is_beside or is_compiled)
 
 
 def _is_undocumented(finding: Finding) -> bool:
@@ -154,7 +154,7 @@ def _may_be_there(finding: Finding, snapshot: Snapshot) -> bool:
 def _is_library(finding: Finding, snapshot: Snapshot) -> bool:
     """ty takes a folder such as examples/flask for the library, if that is not installed."""
     top_level = _quoted_first(finding).partition(".")[0]
-    return f"/{top_level}/" in finding.path and top_level not in own_names(snapshot.files)
+    return f"/{top_level}/" in finding.path and top_level not in snapshot.own_names
 
 
 def _quoted_first(finding: Finding) -> str:
@@ -164,7 +164,7 @@ def _quoted_first(finding: Finding) -> str:
 
 def _has_foreign_names(path: str, snapshot: Snapshot) -> bool:
     """Whether names may come from a star import that ty cannot see into, or from `globals()`."""
-    visible = own_names(snapshot.files) | sys.stdlib_module_names
+    visible = snapshot.own_names | sys.stdlib_module_names
     starred = re.findall(r"from (\w+)\S* import \*", snapshot.files[path])
     return "globals()" in snapshot.files[path] or not visible.issuperset(starred)
 
@@ -175,7 +175,7 @@ def _is_missing_attribute(finding: Finding, around: list[ast.stmt], snapshot: Sn
     nodes = snapshot.bindings
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     if finding.message.startswith("Module "):
-        if owner.partition(".")[0] not in own_names(snapshot.files):
+        if owner.partition(".")[0] not in snapshot.own_names:
             return owner in sys.stdlib_module_names - VARY_BY_SYSTEM and not finding.subject.startswith("_")
         return not (_is_set_from_outside(finding.subject, nodes) or _may_be_there(finding, snapshot))
     if owner == "self":
