@@ -17,7 +17,7 @@ import pytest_lsp
 from lsprotocol import converters, types
 from pytest_lsp.client import register_lsp_features
 
-from reposketch_shared.protocol.project import ProjectView
+from reposketch_shared.protocol.project import ProjectChange, ProjectView
 from reposketch_shared.protocol.work import Outcome
 
 PATIENCE_SECONDS = 90
@@ -59,7 +59,7 @@ class Editor:
         self.client = client = pytest_lsp.LanguageClient(converter_factory=converters.get_converter)
         self.texts, self.versions, self.views = {}, {}, {}
         self.heard = {"reposketch/activity": [], "reposketch/writing": []}
-        self.questions, self.registrations = [], []
+        self.questions, self.registrations, self.changes = [], [], []
         self.buttons = set()
         """The buttons that the user presses when they are offered."""
         self.key = ""
@@ -71,7 +71,7 @@ class Editor:
             types.CLIENT_REGISTER_CAPABILITY: lambda params: self.registrations.extend(params.registrations),
             types.WORKSPACE_CODE_LENS_REFRESH: lambda params: None,
             "reposketch/key": lambda params: {"key": self.key},
-            "reposketch/project": lambda view: self.views.update({view["root"]: ProjectView(**view)}),
+            "reposketch/project": lambda change: self._update(ProjectChange(**change)),
             "reposketch/projectClosed": lambda params: self.views.pop(params["root"]),
         }
         for method, answer in (answers | {name: log.append for name, log in self.heard.items()}).items():
@@ -132,6 +132,11 @@ class Editor:
     async def hover(self, path: str, text: str) -> str:
         found = await self.client.text_document_hover_async(types.HoverParams(*self.at(path, text)))
         return found.contents.value if found else ""
+
+    def _update(self, change: ProjectChange) -> None:
+        self.changes.append(change)
+        root = change.view.root
+        self.views[root] = change.applied_to(self.views.get(root, ProjectView(root=root)))
 
     def _choose(self, params):
         self.questions.append(params)

@@ -2,7 +2,7 @@
 import { basename, sep } from "node:path";
 import { EventEmitter, type Uri, window, workspace } from "vscode";
 import { setContext, uriOf } from "./editor";
-import type { ProjectView } from "./protocol";
+import type { ProjectChange, ProjectView } from "./protocol";
 import type { Server } from "./server";
 
 export class Projects {
@@ -11,7 +11,7 @@ export class Projects {
   readonly onChange = this.changed.event;
 
   constructor(private readonly server: Server) {
-    server.on("reposketch/project", (view) => this.update(() => this.views.set(view.root, view)));
+    server.on("reposketch/project", (change) => this.update(() => this.apply(change)));
     server.on("reposketch/projectClosed", ({ root }) => this.update(() => this.views.delete(root)));
     server.onPhase((phase) => this.update(() => phase === "stopped" && this.views.clear()));
     this.update(() => {});
@@ -55,6 +55,12 @@ export class Projects {
         const listening = this.onChange(() => resolve(listening.dispose()));
       });
     }
+  }
+
+  private apply({ view, paths }: ProjectChange): void {
+    const latest = [...(this.at(view.root)?.files ?? []), ...view.files];
+    const byPath = new Map(latest.map((file) => [file.path, file]));
+    this.views.set(view.root, { ...view, files: paths.flatMap((path) => byPath.get(path) ?? []) });
   }
 
   private update(change: () => unknown): void {

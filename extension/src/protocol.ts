@@ -29,7 +29,7 @@ export interface Protocol {
 export interface Notifications {
   "reposketch/configure": Settings;
   "reposketch/chatText": ChatText;
-  "reposketch/project": ProjectView;
+  "reposketch/project": ProjectChange;
   "reposketch/projectClosed": Root;
   "reposketch/study/state": StudyState;
   "reposketch/study/observed": Observed;
@@ -50,6 +50,13 @@ export interface Settings {
 export interface ChatText {
   id: number;
   text: string;
+}
+/**
+ * A view without the files that are as they were in the one before.
+ */
+export interface ProjectChange {
+  view: ProjectView;
+  paths: string[];
 }
 export interface ProjectView {
   root: string;

@@ -70,6 +70,16 @@ async def test_a_changed_signature_marks_its_callers_and_bodies_fold_below_their
         assert (fold.start_line, fold.end_line) == (PRICES.count("\n") - 1, PRICES.count("\n") + 1)
 
 
+async def test_only_the_files_that_changed_are_sent_again(built):
+    async with editor_for(built) as editor:
+        editor.open(FILE)
+        before = await eventually(lambda: editor.view.files)
+        editor.replace(FILE, "math.floor", "int")
+        await eventually(lambda: editor.view.next)
+        assert [file.path for file in editor.changes[-1].view.files] == [FILE]
+        assert [file.path for file in editor.view.files] == [file.path for file in before]
+
+
 async def test_a_project_that_cannot_be_read_says_why(built):
     (built / ".reposketch/lock.json").write_text("<<<<<<< ours\n")
     async with editor_for(built) as editor:

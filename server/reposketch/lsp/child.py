@@ -27,6 +27,7 @@ class Child:
         self._process: subprocess.Popen[bytes] | None = None
         self._idling: asyncio.TimerHandle | None = None
         self.turn = asyncio.Lock()
+        self.started_ahead: subprocess.Popen[bytes] | None = None
 
     def tell(self, message: object) -> None:
         """Only a running process hears it."""
@@ -54,16 +55,20 @@ class Child:
             return self._channel
         if self._process:
             await asyncio.to_thread(_reap, self._process)  # It may still hold a project's lock.
-        # -P keeps the working folder, which may be the project, off the import path.
-        command = [sys.executable, "-P", "-m", "reposketch.lsp.worker"]
-        # What an isolated server ignores must not reach its children, or theirs.
-        kept = {k: v for k, v in os.environ.items() if not (sys.flags.isolated and k.startswith("PYTHON"))}
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=kept)
+        self._process, self.started_ahead = self.started_ahead or start_process(), None
         assert self._process.stdin and self._process.stdout
         self._channel = Channel(self._process.stdout, self._process.stdin, self._hear, self._answer)
         for message in self._greeting():
             self._channel.tell(message)
         return self._channel
+
+
+def start_process() -> subprocess.Popen[bytes]:
+    # -P keeps the working folder, which may be the project, off the import path.
+    command = [sys.executable, "-P", "-m", "reposketch.lsp.worker"]
+    # What an isolated server ignores must not reach its children, or theirs.
+    kept = {k: v for k, v in os.environ.items() if not (sys.flags.isolated and k.startswith("PYTHON"))}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=kept)
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

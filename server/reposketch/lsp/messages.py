@@ -7,7 +7,7 @@ from reposketch.engines.model import Usage
 from reposketch.lsp.channel import Question
 from reposketch_shared.conversation import GREEDY, Request, Sampling, Task
 from reposketch_shared.protocol.models import EditorModelInfo, Settings
-from reposketch_shared.protocol.project import ProjectView
+from reposketch_shared.protocol.project import ProjectChange
 from reposketch_shared.protocol.work import Outcome, Work
 
 
@@ -19,10 +19,10 @@ class BufferChanged:
 
 
 @dataclass(frozen=True)
-class Look(Question[ProjectView | None]):
+class Look(Question[ProjectChange | None]):
     root: Path
-    if_changed: bool
-    """The answer is then None if it would be the same as the last."""
+    has_last: bool
+    """The answer then builds on the last one, and is None if nothing has changed."""
 
 
 @dataclass(frozen=True)

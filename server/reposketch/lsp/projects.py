@@ -1,6 +1,7 @@
 """The projects in the editor's folders, each with a view that follows its files and buffers."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,13 +15,22 @@ from reposketch.lsp.channel import Closed
 from reposketch.lsp.child import Child
 from reposketch.lsp.messages import BufferChanged, Look
 from reposketch.lsp.server import Server, file_of
-from reposketch_shared.protocol.project import PROJECT, PROJECT_CLOSED, FileView, ProjectView, Root
+from reposketch_shared.protocol.project import (
+    PROJECT,
+    PROJECT_CLOSED,
+    FileView,
+    ProjectChange,
+    ProjectView,
+    Root,
+)
 from reposketch_shared.tree import TREE_PATH
 
 OWN_FOLDER = Path(TREE_PATH).parent
 VIEWED_RECORDS = ("repo.sketch", "lock.json", "proposals.json")
-PAUSE_SECONDS = 0.25
+PAUSE_SECONDS = 0.1
 """Changes that come within this time share one look."""
+REST_FOR_A_LOOK, LONGEST_REST_SECONDS = 3, 2
+"""A build writes all the time, and needs the processor more than the view does. Typing does not wait."""
 IDLE_SECONDS = 120
 
 
@@ -32,6 +42,7 @@ class Project:
     is_known: bool = False
     """Whether the view is the last one that the viewer worked out."""
     due: asyncio.Task[None] | None = None
+    rests_until: float = 0
 
     def uri(self, path: str) -> str:
         return from_fs_path(str(self.root / path)) or ""
@@ -88,9 +99,13 @@ class Projects:
         hidden = [part for part in file.relative_to(folders[0]).parts if part[0] == "."] if folders else []
         is_record = hidden == [OWN_FOLDER.name] and file.name in (*VIEWED_RECORDS, OWN_FOLDER.name)
         if (is_record or hidden in ([], [".gitignore"])) and (project := self.project_of(file)):
-            self.look_soon(project)
+            self.look_soon(project, PAUSE_SECONDS if file in self._server.buffers else None)
 
-    def look_soon(self, project: Project, pause: float = PAUSE_SECONDS) -> None:
+    def look_soon(self, project: Project, pause: float | None = None) -> None:
+        """By default, once the viewer has rested."""
+        if pause is None:
+            pause = max(PAUSE_SECONDS, project.rests_until - time.monotonic())
+
         async def later() -> None:
             await asyncio.sleep(pause)
             async with self.viewer.turn:  # What changes while another look goes on shares this one.
@@ -100,17 +115,21 @@ class Projects:
         project.due = project.due or asyncio.create_task(later())
 
     async def look(self, project: Project) -> None:
+        start = time.monotonic()
         try:
-            view = await self._changed_view(project)
+            change = await self._change(project)
         except (Closed, RuntimeError) as fault:
             error = f"RepoSketch could not read the project ({str(fault) or 'its process stopped'})."
-            view, project.is_known = project.view.model_copy(update={"error": error}), False
-        if view and self.by_root.get(project.root) is project:
-            self._show(project, view)
-            self._server.tell(PROJECT, view)
+            change = ProjectChange.between(project.view, project.view.model_copy(update={"error": error}))
+            project.is_known = False
+        end = time.monotonic()
+        project.rests_until = end + min(REST_FOR_A_LOOK * (end - start), LONGEST_REST_SECONDS)
+        if change and self.by_root.get(project.root) is project:
+            self._show(project, change.applied_to(project.view))
+            self._server.tell(PROJECT, change)
 
-    async def _changed_view(self, project: Project) -> ProjectView | None:
-        look, project.is_known = Look(project.root, if_changed=project.is_known), True
+    async def _change(self, project: Project) -> ProjectChange | None:
+        look, project.is_known = Look(project.root, has_last=project.is_known), True
         with suppress(Closed):
             return await self.viewer.ask(look)
         return await self.viewer.ask(look)

@@ -44,7 +44,7 @@ class Runner:
         outcome = Outcome(ending=Ending.CANCELLED, message=f"Cancelled. {KEPT}")
         outcome = outcome if task.cancelled() else task.result()
         self._server.observer.ended(work, outcome)
-        await self._projects.look(project)
+        await asyncio.shield(self._projects.look(project))  # The next view builds on this one.
         return _with_next_step(outcome, work, project)
 
     def cancel(self) -> None:

@@ -104,9 +104,27 @@ class ProjectView(Message):
     checked_at: float = 0
 
 
+class ProjectChange(Message):
+    """A view without the files that are as they were in the one before."""
+
+    view: ProjectView
+    paths: list[str]
+    """Of all its files, in order."""
+
+    @classmethod
+    def between(cls, last: ProjectView | None, view: ProjectView) -> "ProjectChange":
+        known = {file.path: file for file in last.files} if last else {}
+        changed = [file for file in view.files if known.get(file.path) != file]
+        return cls(view=view.model_copy(update={"files": changed}), paths=[file.path for file in view.files])
+
+    def applied_to(self, last: ProjectView) -> ProjectView:
+        latest = {file.path: file for file in [*last.files, *self.view.files]}
+        return self.view.model_copy(update={"files": [latest[path] for path in self.paths]})
+
+
 class Root(Message):
     root: str
 
 
-PROJECT = Notification("reposketch/project", ProjectView)
+PROJECT = Notification("reposketch/project", ProjectChange)
 PROJECT_CLOSED = Notification("reposketch/projectClosed", Root)
