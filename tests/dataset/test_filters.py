@@ -75,19 +75,22 @@ def test_git_urls_and_distributions_are_read_and_a_failed_clone_is_counted(datas
     assert "Counts votes." in made.samples[-1]["messages"][0]["content"]
 
 
-def test_licence_stars_and_date_filter_where_they_are_known(dataset, tmp_path):
+def test_licence_stars_and_date_filter_and_no_repository_passes_for_want_of_a_figure(dataset, tmp_path):
     listed = {
         "kept": {"stars": 100, "created": "2023-07-31T23:00:00Z"},
-        "unknown": {},
+        "undated": {"stars": 100},
+        "uncounted": {"created": "2020-01-01"},
         "obscure": {"stars": 99},
         "recent": {"created": "2023-08-01"},
-        "copyleft": {"license": "GPL-3.0-only"},
+        "copyleft": {"license": "GPL-3.0-only", "stars": 100, "created": "2020-01-01"},
     }
     lines = (json.dumps({"source": small(tmp_path / name).name, **facts}) for name, facts in listed.items())
     (tmp_path / "list.jsonl").write_text("\n".join(lines), "utf-8-sig")
     made = dataset(tmp_path / "list.jsonl", "--min-stars", 100, "--created-before", "2023-08-01")
-    assert made.names == {"kept", "unknown"}
+    assert made.names == {"kept"}
     assert {reason for _, _, reason in made.dropped} == {
+        "no date in a list of sources",
+        "no stars in a list of sources",
         "too few stars",
         "created too late",
         "licence that was not asked for",

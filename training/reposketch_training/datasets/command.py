@@ -53,10 +53,10 @@ def dataset(
             help="Keep this SPDX identifier or family, or any; repeatable. [default: permissive, unstated]",
         ),
     ] = None,
-    min_stars: Annotated[int, Option(min=0, metavar="N", help="Where a list gives the stars.")] = 0,
+    min_stars: Annotated[int, Option(min=0, metavar="N", help="By the `stars` of a list of sources.")] = 0,
     created_before: Annotated[
         datetime | None,
-        Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Where a list gives the date."),
+        Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="By the `created` of a list of sources."),
     ] = None,
     exclude: Annotated[
         list[Path] | None,

@@ -61,6 +61,11 @@ async def _extract(source: Source, settings: Settings) -> Extraction:
         raise Unusable("too few stars", str(source.stars))
     if source.created and settings.created_before and source.created >= settings.created_before:
         raise Unusable("created too late", str(source.created))
+    # A date keeps later benchmarks out, so a repository that may be too new must not pass unseen.
+    if settings.created_before and not source.created:
+        raise Unusable("no date in a list of sources")
+    if settings.min_stars and source.stars is None:
+        raise Unusable("no stars in a list of sources")
     async with open_repository(source) as repository:
         licence = licences.named([source.licence]) if source.licence else repository.licence
         if not licences.is_wanted(licence, settings.licences):
