@@ -29,7 +29,7 @@ def test_every_way_of_saving_gives_the_same_problems(save, functions, tmp_path):
     assert [load(file) for file in tmp_path.glob("?.*")] == [load(plain)] * 4
 
 
-def test_the_set_is_told_from_its_fields(save, functions, functions_plus, snippets):
+def test_the_set_is_told_from_its_fields(save, functions, functions_plus, snippets, capsys):
     records = [
         ("HumanEval", functions[0]),
         ("HumanEval+", functions_plus[0]),
@@ -41,6 +41,7 @@ def test_the_set_is_told_from_its_fields(save, functions, functions_plus, snippe
         ("ODEX", functions[0] | {"intent": "double it"}),
     ]
     assert [load(save("x.jsonl", [record])).name for _, record in records] == [name for name, _ in records]
+    assert capsys.readouterr().out.count("not EvalPlus's own") == 2
 
 
 def test_the_whole_of_mbpp_is_cut_to_its_test_split(save):

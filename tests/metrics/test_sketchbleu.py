@@ -70,6 +70,13 @@ def test_a_file_that_hides_methods_is_named(read, text, cause):
     assert cause in repository.notes[0]
 
 
+@pytest.mark.parametrize("folder", [".tox", "env/lib/site-packages", "build/lib"])
+def test_installed_code_counts_as_published_and_is_named(read, folder):
+    repository = read({"a.py": ADD, f"{folder}/b.py": WALK})
+    assert len(repository.graphs) == 2
+    assert "b.py counts" in repository.notes[0]
+
+
 def test_functions_are_matched_one_to_one_with_a_penalty_for_too_few(read):
     reference = read({"a.py": ADD * 3 + WALK * 3})
     assert sketchbleu(reference, read({"a.py": WALK})).dataflow == pytest.approx(1 / (1 + math.log(3)))

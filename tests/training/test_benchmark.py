@@ -92,7 +92,8 @@ def test_a_build_without_a_result_is_made_again_from_scratch(bench, status, prin
     assert result.exit_code == status
     assert message in result.stderr
     bench.task("b")
-    assert bench.run().exit_code == 0
+    again = bench.run()
+    assert (again.exit_code, again.stderr.count("kept from an earlier run")) == (0, 1)
     assert [build["saw"] for build in bench.lines("builds")] == [["README.md"]] * 3
     assert [row["passed"] for row in bench.lines("out/results.jsonl")] == [2, 2]
 

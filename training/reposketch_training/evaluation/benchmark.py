@@ -24,6 +24,9 @@ def run_benchmark(
     with open_run(out, Row, setup, profiles) as results:
         for profile, task in product(profiles, tasks):
             if results.is_done(profile, task.name):
+                say(
+                    f"{task.name} ({profile}): kept from an earlier run; pass another --out to build it again"
+                )
                 continue
             project, log = out / profile / task.name, out / profile / f"{task.name}.log"
             say(f"{task.name} ({profile}): building; its progress goes to {log}")

@@ -38,6 +38,8 @@ def load_set(source: str, say: Callable[[str], None]) -> ProblemSet:
         problems = [problem for problem in problems if int(problem.id) in MBPP_TEST_SPLIT]
     name = HumanEvalPlus.name if shape is HumanEval and PLUS_HELPER in problems[0].tests else shape.name
     say(f"{name}: {len(problems):,} problems in {', '.join(map(str, files))}")
+    if name.endswith("+") and not problems[0].comparison:
+        say("This copy's tests are not EvalPlus's own, and a few are wrong: to publish, use EvalPlus's file.")
     return ProblemSet(name, _with_distinct_ids(problems), tuple(files))
 
 

@@ -1,6 +1,7 @@
 """SketchBLEU (Zan et al., 2024, arXiv:2403.16443), with the values that its authors' scorer gives."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from reposketch_training.metrics.tokens import token_texts, weight
 __all__ = ["Repository", "Score", "read_repository", "sketchbleu"]
 
 MOST_FUNCTIONS = 8_000
+NOT_ITS_OWN = re.compile(r"(^|/)(\.[^/]+|site-packages|node_modules|build/lib)/")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Repository:
     graphs: Sequence[Graph]
     """One for each function."""
     notes: Sequence[str] = ()
-    """Sentences on what keeps the metric from seeing all of the code."""
+    """Sentences on what keeps the metric from seeing all of the code, and only that."""
 
 
 def read_repository(folder: Path) -> Repository:
@@ -41,6 +43,10 @@ def read_repository(folder: Path) -> Repository:
     if not files:
         return Repository(Counter(), shapes(root), [], [f"{folder} has no Python files."])
     notes = [f"{file.path} has bytes that are not UTF-8." for file in files if "\ufffd" in file.text]
+    if strays := [file for file in files if NOT_ITS_OWN.search(file.path.relative_to(folder).as_posix())]:
+        notes.append(
+            f"{strays[0].path} counts, like all else in {folder}: score a copy without installed code."
+        )
     source = "".join(file.text.strip() + "\n" for file in files)
     try:
         functions = parsed_functions(source)
