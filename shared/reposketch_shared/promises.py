@@ -12,7 +12,7 @@ from reposketch_shared.code.functions import CACHED_FILES, parse, parses
 from reposketch_shared.code.modules import imported_path, imports_in, is_python, module_paths
 from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.readme.blocks import Kind
-from reposketch_shared.readme.naming import installed_packages
+from reposketch_shared.readme.naming import needed_packages
 from reposketch_shared.readme.sentences import SPAN
 from reposketch_shared.readme.symbols import Symbol
 from reposketch_shared.requirements import Requirements
@@ -48,11 +48,10 @@ def broken_promises(requirements: Requirements, files: Mapping[str, str]) -> Ite
 
 def declared_packages(requirements: Requirements) -> list[str]:
     """What the README says to install, or that the project is built on."""
-    own = {canonical(name) for name in (*requirements.facts.programs, requirements.readme.title)}
-    wanted = dict.fromkeys(
-        map(canonical, installed_packages(requirements.readme) + _frameworks(requirements))
-    )
-    return [name for name in wanted if name not in own and name not in sys.stdlib_module_names]
+    programs = requirements.facts.programs
+    frameworks = [name for name in _frameworks(requirements) if name not in programs]
+    wanted = dict.fromkeys(map(canonical, needed_packages(requirements.readme, programs) + frameworks))
+    return [name for name in wanted if name not in sys.stdlib_module_names]
 
 
 def named_libraries(requirements: Requirements) -> list[str]:

@@ -59,4 +59,5 @@ def read_requirements(
 ) -> Requirements:
     readme = parse_readme(text, path, keep_minor=keep_minor, restored=restored)
     facts = find_facts(readme)
-    return Requirements(readme, facts, tuple(find_examples(readme, facts.programs)))
+    examples = find_examples(readme, facts.programs, {symbol.name for symbol in facts.symbols})
+    return Requirements(readme, facts, tuple(examples))

@@ -80,7 +80,7 @@ def test_a_title_in_html():
         (["# shop", "Save as `app.py`:", fenced(SCRIPT), fenced("$ python -m app")], "shop/__init__.py"),
         (["# shop", fenced(SCRIPT), fenced("$ python tea.py")], "shop/__init__.py"),
         (["# shop", fenced(SCRIPT), fenced("$ python main.py")], "main.py shop/__init__.py"),
-        (["# shop", "`tea.py` starts with:", IMPORTED], "shop/__init__.py tea.py"),
+        (["# shop", "`tea.py` has this at its top:", IMPORTED], "shop/__init__.py tea.py"),
     ],
 )
 def test_the_projects_own_files(parts, paths):
@@ -135,6 +135,36 @@ def test_an_example_alone_does_not_lay_out_the_project(said, is_laid_out):
         (fenced("$ shop a\n\n1\n\n// Now b\n$ shop b\n# b"), [("shop a", "1"), ("shop b", "# b")]),
         (fenced("shop\n\noptions:\n  -h  help", "bash"), []),
         (fenced("shop **/*.csv\nshop '*.csv'\nshop 2 * 3"), [("shop '*.csv'", None), ("shop 2 * 3", None)]),
+        (fenced("shop a\n\nTotal: 1", "console"), [("shop a", "Total: 1")]),
+        (fenced("shop a\ncat a.csv", "console"), [("shop a", None)]),
+        (fenced(" $> shop a\n 1"), [("shop a", "1")]),
+        (fenced("$ shop a\n\n// It adds\n1\n\n// Now b\n\n$ shop b"), [("shop a", "1"), ("shop b", None)]),
+        (
+            fenced(">>>\ndef one():\n    return 1\n\n>>> shop.f(one)\n2"),
+            [("def one():\n    return 1", None), ("shop.f(one)", "2")],
+        ),
+        (fenced(">>> shop.f(1)\n<...>\nKeyError: 1"), [("shop.f(1)", "raises KeyError: 1")]),
+        (fenced("a = shop.f(1)\n# a -> 2"), [("a = shop.f(1)", "2")]),
+        (
+            fenced("print(shop.a)\nprint(shop.b)\n# Output: 1, 2"),
+            [("print(shop.a)", None), ("print(shop.b)", None)],
+        ),
+        (fenced("RATES = {'tea': shop.LOW}"), []),
+        (
+            "Class Till\n\n" + fenced("from shop import Cart\nclass Till:\n    size = 0"),
+            [("from shop import Cart", None)],
+        ),
+        (
+            fenced("def one():\n    return 1") + "\n" + fenced("shop.f(one)"),
+            [("def one():\n    return 1", None), ("shop.f(one)", None)],
+        ),
+        (fenced("def f(a):\n    return 2") + "\n" + fenced("f(1)  # 2"), [("f(1)", "2")]),
+        (fenced("shop a.csv") + "\n`a.csv` is:\n" + fenced("1"), [("a.csv", "1\n"), ("shop a.csv", None)]),
+        (
+            fenced("shop a.csv") + "\n`a.csv` is now:\n" + fenced("1"),
+            [("shop a.csv", None), ("a.csv", "1\n")],
+        ),
+        ("As in `go.sh`:\n" + fenced("a=1") + "\n" + fenced("shop a"), [("shop a", None)]),
         ("Run `setup.py`.\n\n" + fenced("python setup.py build"), []),
     ],
 )

@@ -52,6 +52,10 @@ class Block:
         text = "\n".join(line.rstrip(" \t") for line in self.text.split("\n"))
         return hashlib.sha256(text.encode()).hexdigest()[:12]
 
+    @property
+    def is_python(self) -> bool:
+        return self.kind is Kind.CODE and self.language in PYTHON_LANGUAGES
+
     def markdown(self) -> str:
         match self.kind:
             case Kind.HEADING:

@@ -4,7 +4,9 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
+from reposketch_shared import limits
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 from reposketch_shared.readme.results import (
@@ -102,6 +104,7 @@ class Claims:
                 yield f"{signature.name}({', '.join(inputs)})", expected
 
 
+@lru_cache(maxsize=limits.README_NAMES)
 def _signature(text: str) -> Signature | None:
     match expression(text.partition(" -> ")[0]):
         case ast.Call(function, arguments, keywords) if arguments:

@@ -1,6 +1,7 @@
 """The steps of a console block: commands that call the project, and the files shown around them."""
 
 import re
+import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
@@ -11,12 +12,14 @@ from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, stated_result
 
-PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+)?\$(?: +|$)")
+PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+)?\$>?(?: +|$)")
 OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")
 NEARBY = 50
 """The commands before and after a file that are searched for its name."""
+TRANSCRIPT_LANGUAGES = ("console", "terminal", "shell-session", "shellsession")
+MAY_BE_TYPED = re.compile(r"[a-z./~][\w./~-]*(?: |$)|[A-Z_]+=|#")
 OPTION_LIST = re.compile(r"(?im)^(?:usage:|options:$|(?:optional|positional) arguments:$)")
 
 
@@ -73,10 +76,12 @@ def _calls(command: Command, programs: Collection[str]) -> bool:
 
 
 def _entries(block: Block) -> Iterator[Entry]:
-    lines = block.text.split("\n")
+    lines = textwrap.dedent(block.text).split("\n")
     prompt = next((p for p in (PROMPT, OTHER_PROMPT) if any(map(p.match, lines))), None)
     if not prompt and OPTION_LIST.search(block.text):
         return  # A help screen, whose lines may start with the program's name.
+    if not prompt and block.language in TRANSCRIPT_LANGUAGES and _is_one_command(lines):
+        prompt, lines[0] = PROMPT, f"$ {lines[0]}"
     entries: list[Entry] = []
     terminator = None
     for number, line in enumerate(lines, block.line):
@@ -100,12 +105,16 @@ def _entries(block: Block) -> Iterator[Entry]:
             yield entry
 
 
+def _is_one_command(lines: list[str]) -> bool:
+    """Whether all that follows the first line is its output, as none of it reads like a command."""
+    goes_on = lines[0].endswith("\\") or HEREDOC.search(lines[0])
+    return len(lines) > 1 and not goes_on and not any(map(MAY_BE_TYPED.match, lines[1:]))
+
+
 def _without_remarks(output: list[str]) -> list[str]:
-    """Drop the comments after a blank line that introduce the next command."""
-    end = len(output)
-    while end and re.match(r"(#|//)\s", output[end - 1]):
-        end -= 1
-    kept = output[:end] if end and not output[end - 1] else output
+    """Drop the comments after a blank line that introduce the output or the next command."""
+    text = re.sub(r"(?m)(?<=^\n)(?:// .*\n?)+", "", "\n".join(output) + "\n")
+    kept = re.sub(r"(?m)(?<=^\n)(?:#\s.*\n)+\s*\Z", "", text).split("\n")
     return list(dropwhile(lambda line: not line, kept))
 
 

@@ -15,7 +15,8 @@ CONTENTS, CHANGE_LOG = "table of contents", "change log"
 NEVER_REQUIREMENTS = {
     CONTENTS: r"(table of )?contents|toc|índice|sommaire|inhalt(sverzeichnis)?|目录",
     "licence": r"licen[cs](e|ing|ia)s?( information)?|lizenz|copyright( and licen[cs]e)?|许可证?|开源协议",
-    CHANGE_LOG: r"change ?logs?|changes|release (notes|history)|version history|what's new|更新日志",
+    CHANGE_LOG: r"change ?logs?|changes|release (notes|information)|(change|release|version) history"
+    r"|what's (new|changed)|new contributors|更新日志",
 }
 MINOR_SECTIONS = {
     "dependency list": r"dependencies|requirements|prerequisites|dependencias|依赖项?",
@@ -27,6 +28,7 @@ NOISE = {
     Kind.FOREIGN: "include and raw directives",
 }
 RELEASE = re.compile(r"(?i)\W*(?:(?:v|version |release )\d+\.\d|\d+\.\d+(?:\.\d|$| [(-]))")
+DATED_RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d[\w.]*\W+(?:\w+\W+){0,2}(?:19|20)\d\d\b")
 
 
 @dataclass(frozen=True)
@@ -104,16 +106,15 @@ def _topics(blocks: list[Block], dropped: Collection[str]) -> Iterator[str | Non
     """For each block, the kind of section to drop that it belongs to."""
     headings = [block.text for block in blocks if block.kind is Kind.HEADING]
     titles = set(map(_bare, headings))
-    releases: set[str] = set()
+    releases = set(filter(DATED_RELEASE.match, headings))
     topic = None
     for block in blocks:
         # Releases may stand on the level of the change log's own heading.
         if block.kind is Kind.HEADING and topic == CHANGE_LOG and RELEASE.match(block.text):
             releases.add(block.text)
         # A project may itself be called "changelog".
-        named = [
-            CHANGE_LOG if h in releases else _heading_topic(h) for h in block.section if h != headings[0]
-        ]
+        section = (h for h in block.section if h != headings[0] or h in releases)
+        named = [CHANGE_LOG if h in releases else _heading_topic(h) for h in section]
         topic = next((name for name in named if name in dropped and name != CONTENTS), None)
         # A table of contents only names headings. Anything else under that word is content.
         if named[-1:] == [CONTENTS] and CONTENTS in dropped and _bare(block.text) in titles:

@@ -9,7 +9,7 @@ from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.claims import Claims
 from reposketch_shared.readme.commands import RUN_BY_PYTHON, script_of
-from reposketch_shared.readme.console import console_steps, is_inside
+from reposketch_shared.readme.console import NEARBY, console_steps, is_inside
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
@@ -21,16 +21,18 @@ OUTPUT_INTRODUCTION = re.compile(
     r"(?i)(?:[\w']+,? ){0,4}(?:outputs?|prints?|results?|gives|produces|shows|salida|imprime|输出)"
     r"(?: is| this| the following)?[:：]?"
 )
+AFTERWARDS = re.compile(r"(?i)\b(?:now|then|after|result|out|creat|generat|produc|writ|sav|will)")
 PROMPTS = ("$ ", ">>> ", "> python")
 FILE_NAME = re.compile(r"[\w./-]*\w\.[a-z]{2,6}\b")
 # A README's Python runs only where it calls the project, so no other code is taken as an input.
-NOT_INPUTS = (".py", ".pyc", ".pth", "pyproject.toml", "requirements.txt", "README.md", "README.rst")
+NOT_INPUTS = (".py", ".pyc", ".pth", ".sh", ".bat", ".ps1")
+NOT_INPUTS += ("pyproject.toml", "requirements.txt", "README.md", "README.rst")
 
 
-def find_examples(readme: Readme, programs: Collection[str]) -> list[Example]:
-    """`programs` are the project's top-level module and command names."""
+def find_examples(readme: Readme, programs: Collection[str], names: Collection[str] = ()) -> list[Example]:
+    """`programs` are the project's top-level modules and commands, and `names` its functions and classes."""
     rules = ErrorRules(block.text for block in readme.blocks if block.kind is not Kind.CODE)
-    claims, scripts = Claims(), Relevance(programs)
+    claims, scripts = Claims(), Relevance(programs, names)
     shown = [(name, block) for name, block in readers_scripts(readme, programs) if name not in programs]
     startable = {*programs, *(name.removesuffix(".py") for name, _ in shown)}
     examples: list[Example] = []
@@ -50,11 +52,13 @@ def find_examples(readme: Readme, programs: Collection[str]) -> list[Example]:
             examples += _scripts_started(commands, shown)
         else:
             steps += scripts.mistyped(block, steps, has_output=bool(output))
-        examples += steps or _named_file(readme.blocks[index - 1], block, programs)
+        introduction = readme.blocks[index - 1]
+        files = [] if steps else _named_file(introduction, block, programs)
+        examples += steps or [_in_time(file, introduction, examples) for file in files]
     _check_count(examples)
     if all(step.kind is ExampleKind.FILE for step in examples):
         return []
-    return sorted(examples, key=lambda step: step.line)
+    return sorted(examples, key=lambda step: (step.line, step.kind is not ExampleKind.FILE))
 
 
 def _check_count(examples: list[Example]) -> None:
@@ -71,6 +75,18 @@ def _scripts_started(commands: list[Example], shown: list[tuple[str, Block]]) ->
         if name in started and (block.line < first.line or name not in texts):
             texts[name] = block.text + "\n"
     return [Example(ExampleKind.FILE, name, text, first.block, first.line) for name, text in texts.items()]
+
+
+def _in_time(file: Example, introduction: Block, earlier: list[Example]) -> Example:
+    """The input of a command may be shown right after it, as "where `a.csv` holds"."""
+    last = earlier[-1] if earlier else None
+    is_input = last and last.kind is ExampleKind.COMMAND and file.source in last.source.split()
+    is_new = not any(
+        step.kind is ExampleKind.FILE and step.source == file.source for step in earlier[-NEARBY:]
+    )
+    if last and is_input and is_new and not AFTERWARDS.search(introduction.text) and ">" not in last.source:
+        return replace(file, line=last.line)
+    return file
 
 
 def _output_after(following: tuple[Block, ...]) -> str | None:

@@ -10,6 +10,7 @@ from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.inventory import Inventory
 from reposketch_shared.readme.layout import Command, Layout, find_layout, is_importable
+from reposketch_shared.readme.scope import Scope
 from reposketch_shared.readme.sentences import SPAN, Sentence, sentences, signature
 from reposketch_shared.readme.symbol_reader import SymbolReader
 from reposketch_shared.readme.symbols import Symbol
@@ -93,9 +94,9 @@ def find_facts(readme: Readme) -> Facts:
     usage = find_usage(readme.blocks)
     layout = find_layout(readme, usage)
     inventory = Inventory(layout, usage)
-    reader = SymbolReader(layout, inventory)
+    reader = SymbolReader(Scope(readme, layout, inventory))
     reader.read(readme)
-    inventory.complete(readme)
+    inventory.complete()
     symbols = inventory.symbols.all
     _place_homeless(symbols, layout)
     commands = _described(layout.commands, readme, symbols, set(reader.unclaimed))
@@ -177,7 +178,7 @@ def _paths(modules: list[str], layout: Layout) -> tuple[str, ...]:
     source = "src/" if any(path.startswith("src/") for path in known.values()) else ""
     ours = [name for name in [*modules, *known] if layout.holds(name)]
     parents = {name.rsplit(".", depth)[0] for name in ours for depth in range(1, name.count(".") + 1)}
-    packages = parents | {name for name in modules if "." not in name}
+    packages = parents | {name for name in ours if "." not in name}
     for name in sorted({*modules, *parents}):
         stem = source + name.replace(".", "/")
         known.setdefault(name, f"{stem}/__init__.py" if name in packages else f"{stem}.py")

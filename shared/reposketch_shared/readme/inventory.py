@@ -1,14 +1,21 @@
 """The modules, functions and classes that a README's code shows: in drawings, examples and listings."""
 
+import builtins
 import re
+import sys
+from functools import cached_property
 
 from reposketch_shared.code.modules import Import, module_name
-from reposketch_shared.readme.document import Readme
+from reposketch_shared.readme.blocks import Block
 from reposketch_shared.readme.layout import Layout, is_importable
-from reposketch_shared.readme.listings import listed_signatures
+from reposketch_shared.readme.listings import Listed
 from reposketch_shared.readme.sentences import signature
 from reposketch_shared.readme.symbols import CLASS_NAME, Symbol, Symbols
 from reposketch_shared.readme.usage import Usage
+from reposketch_shared.readme.wording import is_error_name
+
+USUAL_OBJECTS = ("logger", "log", "app")
+"""`from shop import logger` gives an object, where `from shop import prices` gives a module."""
 
 
 class Inventory:
@@ -22,8 +29,33 @@ class Inventory:
         self._layout = layout
         self._usage = usage
         self._imports = dict.fromkeys(usage.imports)
+        self._members: set[str] = set()
+        """The imported names that are no modules."""
+        imported = {name for each in usage.imports for name in (each.module, each.name)}
+        self._locals = (usage.parameters | usage.variables) - imported - {*layout.packages}
         self._read_drawing()
         self._read_imports()
+
+    @cached_property
+    def subclasses(self) -> set[str]:
+        """The classes that examples derive from the project's, and that are thus their reader's own."""
+        ours = {*self._members, *self._layout.packages}
+        return {name for name, bases in self._usage.bases.items() if not ours.isdisjoint(bases)}
+
+    @cached_property
+    def unplaced_methods(self) -> set[str]:
+        """What examples call on an object of no known class."""
+        used = (dotted.rpartition(".") for dotted in self._usage.calls)
+        modules = {*sys.stdlib_module_names, *(name.rpartition(".")[2] for name in self.modules)}
+        return {name for holder, _, name in used if holder and holder.rpartition(".")[2] not in modules}
+
+    def may_be_module(self, holder: str) -> bool:
+        return self._layout.holds(holder) and holder not in self._members
+
+    def imported(self, name: str, block: Block) -> Symbol | None:
+        """Of several with one name, the one that the block imports."""
+        namesakes = (symbol for symbol in self.symbols.called(name) if not symbol.owner)
+        return next((symbol for symbol in namesakes if f"from {symbol.module} import" in block.text), None)
 
     def method(self, holder: str, name: str) -> Symbol | None:
         """If the holder is one of the project's classes, or a variable with an instance of one."""
@@ -34,8 +66,21 @@ class Inventory:
         self.symbols.declare(owner, module)
         return self.symbols.declare(f"{owner}.{name}", "")
 
-    def complete(self, readme: Readme) -> None:
-        self._read_listings(readme)
+    def add_listed(self, listed: Listed, symbol: Symbol) -> None:
+        """`symbol` is what is listed or, for a member, its class."""
+        if listed.owner is not None and not listed.stated:
+            symbol.attributes.append(listed.name)
+        elif listed.owner is not None and listed.name != "__init__":
+            symbol = self.symbols.declare(f"{symbol.name}.{listed.name}", "")
+        if (stated := listed.stated) and not symbol.parameters:
+            symbol.parameters, symbol.is_async = stated.parameters, stated.is_async
+            symbol.returns = "" if symbol.is_class else stated.returns
+        elif listed.owner is None and not listed.stated:
+            symbol.is_class = True
+        errors = (base for base in listed.bases if is_error_name(base) and hasattr(builtins, base))
+        symbol.base = next(errors, symbol.base)
+
+    def complete(self) -> None:
         for symbol in self.symbols.all:
             self._complete(symbol)
 
@@ -50,18 +95,23 @@ class Inventory:
                         self.drawn_classes[name] = module_name(path)
 
     def _read_imports(self) -> None:
-        holders = self._usage.holders - self._usage.calls.keys()  # A module cannot be called.
-        for imported in self._imports:
-            if self._layout.holds(imported.module):
-                inner = f"{imported.module}.{imported.name}"
-                if inner in self.modules or (imported.name in holders and imported.name.islower()):
-                    self.modules[inner] = None
-                elif imported.name.isidentifier() and not imported.name.isupper():
-                    self.symbols.declare(imported.name, imported.module)
-                self.modules[imported.module] = None
+        for imported in filter(lambda imported: self._layout.holds(imported.module), self._imports):
+            name, inner = imported.name, f"{imported.module}.{imported.name}"
+            # What is called is neither a module nor a variable.
+            may_be_other = name.islower() and name not in self._usage.calls
+            is_holder = may_be_other and name in self._usage.holders
+            is_object = name in self._usage.variables or name in (*USUAL_OBJECTS, *self._layout.packages)
+            if inner in self.modules or (is_holder and not is_object):
+                self.modules[inner] = None
+            elif name.isidentifier() and (not name.isupper() or name in self._usage.calls):
+                if not is_holder and not (may_be_other and name in self._usage.variables):
+                    self.symbols.declare(name, imported.module)
+                self._members.add(name)
+            self.modules[imported.module] = None
         for dotted, calls in self._usage.calls.items():
             if symbol := self._called(dotted):
                 symbol.calls += calls
+                symbol.is_class |= symbol.name.isupper()
 
     def _called(self, dotted: str) -> Symbol | None:
         holder, _, name = dotted.rpartition(".")
@@ -69,6 +119,8 @@ class Inventory:
             return self.symbols.find(name)
         if (owner := self.symbols.find(holder)) and owner.is_class:
             return self.symbols.declare(dotted, "")
+        if holder in self._members or holder in self._locals:
+            return None  # After `from shop import shop`, `shop.open()` is not the package's.
         if Import(holder) in self._imports and not self._layout.holds(holder):
             return None  # `torch.zeros` is not in our own `shop.torch`.
         if self._layout.holds(holder) and re.fullmatch(rf"(\w+\.)+{CLASS_NAME.pattern}", holder):
@@ -77,22 +129,6 @@ class Inventory:
         return (
             self.symbols.declare(name, module) if self._layout.holds(module) and "(" not in module else None
         )
-
-    def _read_listings(self, readme: Readme) -> None:
-        """A listing completes a known name. Any other `def` may be the reader's own code."""
-        for block, stated in listed_signatures(readme.blocks):
-            owner, dot, name = stated.name.rpartition(".")
-            fitting = [
-                symbol
-                for symbol in self.symbols.called(name)
-                if symbol.name == stated.name or (dot and not owner and symbol.owner)
-            ]
-            if len(fitting) > 1:
-                fitting = [symbol for symbol in fitting if symbol.name in " ".join(block.section)]
-            if len(fitting) == 1 and not fitting[0].parameters:
-                symbol = fitting[0]
-                symbol.parameters, symbol.is_async = stated.parameters, stated.is_async
-                symbol.returns = "" if symbol.is_class else stated.returns
 
     def _complete(self, symbol: Symbol) -> None:
         if owner := self.symbols.find(symbol.owner):

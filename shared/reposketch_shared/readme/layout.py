@@ -12,7 +12,7 @@ from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, B
 from reposketch_shared.readme.commands import RUN_BY_PYTHON, script_of
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, find_names
-from reposketch_shared.readme.outsiders import Outsiders
+from reposketch_shared.readme.outsiders import USUAL_PROGRAMS, Outsiders
 from reposketch_shared.readme.sentences import SPAN
 from reposketch_shared.readme.usage import Usage
 from reposketch_shared.tree import entries
@@ -20,6 +20,7 @@ from reposketch_shared.tree import entries
 FIRST_WORD = re.compile(r"^(?:\$ )?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
 FILE_IN_PROSE = re.compile(r"(?!__init__)[\w/-]+\.py")
 """A bare `__init__.py` does not say whose it is."""
+RUN_BY_A_SERVER = re.compile(r"\bstreamlit run ([\w/-]+\.py)\b")
 CALLED_A_PACKAGE = re.compile(r"`(\w+\.py)` (?:package|library)\b")
 DATA_LANGUAGES = {"yaml", "yml", "toml", "json", "ini"}
 BESIDE_THE_CODE = re.compile(
@@ -45,6 +46,8 @@ class Layout:
     notes: dict[str, str]
     """The paths that the README names, with the remark beside each in a drawing."""
     commands: tuple[Command, ...]
+    loose_files: frozenset[str]
+    """Bare names such as `tax.py` beside a package. They may stand in any folder, or be someone else's."""
 
     def holds(self, dotted: str) -> bool:
         return dotted.partition(".")[0] in self.packages
@@ -62,12 +65,24 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     packages_named = {name for block in readme.blocks for name in CALLED_A_PACKAGE.findall(block.text)}
     files = [span for span in spans if FILE_IN_PROSE.fullmatch(span) and span not in packages_named]
     outsiders = Outsiders(readme, title)
-    notes = {path: "" for path in files if path not in outsiders} | _drawn(readme, title)
+    served = [file for block in readme.blocks for file in RUN_BY_A_SERVER.findall(block.text)]
+    drawn = _drawn(readme, title)
+    notes = {path: "" for path in files + served if path not in outsiders} | drawn
     commands = _commands(readme, names, _without_bare_repeats(notes), outsiders)
     notes = _without_bare_repeats(dict.fromkeys((command.path for command in commands), "") | notes)
     roots.update([root for call in usage.calls if (root := call.partition(".")[0]) in roots])
     roots.update(m[1] for span in spans if (m := re.fullmatch(r"(\w+)(\.\w+)+\(.*\)", span)))
     roots.update(title for span in spans if span.startswith(f"{title}."))
+    is_package = title in roots and f"{title}.py" not in notes
+    placed = {
+        *drawn,
+        *USUAL_PROGRAMS,
+        *served,
+        *(c.path for c in commands),
+        *(f"{root}.py" for root in roots),
+    }
+    loose = frozenset(path for path in notes if is_package and "/" not in path and path not in placed)
+    notes = {path: note for path, note in notes.items() if path not in loose}
     named = [module_name(path).partition(".")[0] for path in notes if is_importable(path)]
     named = [name for name in named if not BESIDE_THE_CODE.fullmatch(name)]
     if title in roots:
@@ -80,7 +95,7 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     for span in spans:
         if re.fullmatch(r"[\w-]+/[\w/-]+\.\w+", span) and span.partition("/")[0] in packages:
             notes.setdefault(span, "")
-    return Layout(packages, _without_bare_repeats(notes), commands)
+    return Layout(packages, _without_bare_repeats(notes), commands, loose)
 
 
 def is_importable(path: str) -> bool:
@@ -138,7 +153,7 @@ def _commands(
         paths = [
             _started_path(call, source, notes)
             for file, call in calls
-            if file in notes or file not in outsiders
+            if file != "setup.py" and (file in notes or file not in outsiders)
         ]
         if called := [word for word in _first_words(block) if word.replace("-", "_") in names.commands]:
             paths.append(_main_of(names.module, source, {*notes, *blocks}))
@@ -152,7 +167,7 @@ def _commands(
 
 def _started_path(call: re.Match[str], source: str, notes: dict[str, str]) -> str:
     if script := call["script"]:
-        return "" if script == "setup.py" else script.removeprefix("./")
+        return script.removeprefix("./")
     module = call["module"].rstrip(".")
     is_foreign = not module or module.partition(".")[0] in OTHER_PEOPLES
     return "" if is_foreign else _main_of(module, source, notes)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
@@ -24,6 +25,7 @@ TOKENS_A_BLOCK = 20
 """A row of a table has three for each cell."""
 BRACKETS_IN_A_LINK = 5
 """Each level multiplies the time that a run of `[` takes."""
+NO_LINK = re.compile(rf"\[+(?=(?:[^\[\]]*\[){{{BRACKETS_IN_A_LINK}}})")
 HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # Anything else in angle brackets, such as <file>, is the author's own text.
 HTML_MARKUP = re.compile(
@@ -41,6 +43,7 @@ def markdown_leaves(text: str) -> Iterator[Leaf]:
     blocks = MarkdownIt("commonmark", {"maxNesting": limits.MARKUP_DEPTH + 1}).enable("table")
     blocks.disable("inline").block.ruler.before("table", "count", _stop_at_the_limit)
     inline, links = MarkdownIt("commonmark", {"maxNesting": BRACKETS_IN_A_LINK}), dict[str, object]()
+    inline.inline.ruler.before("link", "brackets", _skip_open_brackets)
     tokens = blocks.parse(text, links)
     for token in (token for token in tokens if token.type == "inline"):
         token.children = inline.parseInline(token.content, links)[0].children
@@ -54,6 +57,14 @@ def _stop_at_the_limit(state: StateBlock, start: int, end: int, silent: bool) ->
     if len(state.tokens) > TOKENS_A_BLOCK * limits.README_BLOCKS:
         raise BadInput(TOO_MANY_BLOCKS)
     return False
+
+
+def _skip_open_brackets(state: StateInline, silent: bool) -> bool:
+    """Spares the parser its search for the end of a link that cannot have one."""
+    if found := NO_LINK.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
 
 
 def _depth(tokens: Sequence[Token]) -> int:

@@ -9,16 +9,26 @@ from itertools import pairwise, takewhile
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
 
-# Names that READMEs import or run without being the project.
-OTHER_PEOPLES = sys.stdlib_module_names | set(
+TOOLS = set(
     re.findall(
         r"\w+",
-        "pip pipx pytest build twine flask django fastapi uvicorn gunicorn streamlit numpy np pandas pd "
-        "scipy matplotlib plt torch sklearn requests httpx yaml PIL cv2 pygame sqlalchemy pydantic click "
-        "typer rich self mypy ruff black tox coverage virtualenv setup PyInstaller torchrun nox pylint "
-        "flake8 python python3 git docker make uv poetry conda npm curl easy_install",
+        "pip pipx pytest build twine mypy ruff black tox coverage virtualenv setup setuptools wheel nox "
+        "PyInstaller pyinstaller torchrun pylint flake8 python python3 git docker make uv poetry pipenv pdm "
+        "hatch conda npm curl easy_install",
     )
 )
+"""What READMEs install and run to work on a project."""
+LIBRARIES = re.findall(
+    r"\w+",
+    "flask django fastapi uvicorn gunicorn streamlit numpy np pandas pd scipy matplotlib plt torch sklearn "
+    "requests httpx yaml PIL cv2 pygame sqlalchemy pydantic click typer rich self",
+)
+OTHER_PEOPLES = {*sys.stdlib_module_names, *TOOLS, *LIBRARIES}
+"""Names that READMEs import or run without being the project."""
+CLONED = re.compile(r"\bgit clone \S+/([\w.-]+?)(?:\.git)?(?![\w./-])")
+PYTHON_AFFIX = re.compile(r"(?i)^py(thon)?[-_]|[-_]py(thon)?$")
+"""`shop` may be published as python-shop."""
+STAND_IN = re.compile(r"(?i)(some|my|your)[-_]?(package|project|library|module|app)")
 INSTALLING = re.compile(r"\bpip3? install ([^\n`#&|]+)")
 FLAGS = ("-U", "--upgrade", "--user", "-q", "--pre")
 """Options of pip that take no value."""
@@ -36,15 +46,18 @@ class Names:
 
 def find_names(readme: Readme, imported: Iterable[str], started: set[str]) -> Names:
     """`imported` are the examples' top-level modules, and `started` the first words of commands."""
-    title = re.sub(r"\W+", "_", re.split(r":| [-–—] ", readme.title)[0].lower()).strip("_")
+    title, subject = _title(readme), _subject(readme)
+    published = {_squeezed(name) for name in installed_packages(readme)}
     roots = list(dict.fromkeys(imported))
     same = [root for root in roots if _squeezed(root) == _squeezed(title)]
     akin = [root for root in roots if root not in OTHER_PEOPLES and _is_part_of(root, title)]
-    akin = sorted(akin, key=len, reverse=True) or [root for root in roots if root.lower() == _subject(readme)]
+    akin = sorted(akin, key=len, reverse=True) or [root for root in roots if root.lower() == subject]
+    # Under a title that is a slogan, it is what is published and then run, or both imported and run.
+    akin = akin or [name for name in started & published if name == subject]
+    akin = akin or [root for root in roots if root in started - OTHER_PEOPLES]
     module = next(iter(same or akin), title)
     commands = [name for name in (title, module) if name in started]
     # "Docker helper" does not make `docker` its own, so a shortened name needs a published package.
-    published = {_squeezed(name) for name in installed_packages(readme)}
     short = (name for name in sorted(started - OTHER_PEOPLES) if _is_part_of(name, title))
     commands = commands or [name for name in short if published & {_squeezed(name), _squeezed(title)}]
     return Names(module if same or akin or not commands else commands[0], tuple(commands))
@@ -62,9 +75,28 @@ def installed_packages(readme: Readme) -> list[str]:
     ]
 
 
+def needed_packages(readme: Readme, programs: Iterable[str]) -> list[str]:
+    """What it says to install, apart from tools and from the project itself under any of its names."""
+    subject = {_subject(readme)} - {*LIBRARIES}
+    own = set(map(_squeezed, [_title(readme), *programs, *subject, *cloned_repositories(readme)]))
+    installed = [name for name in installed_packages(readme) if not STAND_IN.fullmatch(name)]
+    if own.isdisjoint(map(_squeezed, installed)):
+        installed = [name for name in installed if _squeezed(PYTHON_AFFIX.sub("", name)) not in own]
+    return [name for name in installed if name.lower() not in TOOLS and _squeezed(name) not in own]
+
+
+def cloned_repositories(readme: Readme) -> set[str]:
+    return {name for block in readme.blocks for name in CLONED.findall(block.text)}
+
+
 def is_akin(one: str, other: str) -> bool:
     shorter, longer = sorted([_squeezed(one), _squeezed(other)], key=len)
     return shorter in longer
+
+
+def _title(readme: Readme) -> str:
+    name = re.split(r":| [-–—] ", re.sub(r"^README\W+", "", readme.title))[0]
+    return re.sub(r"\W+", "_", name.lower()).strip("_")
 
 
 def _subject(readme: Readme) -> str:

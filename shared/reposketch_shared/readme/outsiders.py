@@ -8,14 +8,13 @@ from itertools import pairwise
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import imports_in
 from reposketch_shared.paths import refusal
-from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
+from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.commands import RUN_BY_PYTHON
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.naming import installed_packages, is_akin
+from reposketch_shared.readme.naming import cloned_repositories, installed_packages, is_akin
 
 READERS_OWN = re.compile(r"(?:my|your)[_-]?(?:script|file|code|program)\.py|.*path/to/.*")
 DJANGO_SITE = ("manage.py", "settings.py", "urls.py")
-CLONED = re.compile(r"\bgit clone \S+/([\w.-]+?)(?:\.git)?(?![\w./-])")
 BARE_SCRIPT = re.compile(r"(?<![\w/.-])\w+\.py\b")
 USUAL_PROGRAMS = ("main.py", "app.py", "run.py", "cli.py", "manage.py")
 
@@ -24,12 +23,12 @@ class Outsiders:
     """`path in outsiders` for the reader's scripts and Django site, and for other cloned repositories."""
 
     def __init__(self, readme: Readme, module: str) -> None:
-        self._names = {name for name, _ in readers_scripts(readme, {module})}
+        # A `setup.py` is spoken of wherever installing is, and the build computes its own packaging.
+        self._names = {"setup.py", *(name for name, _ in readers_scripts(readme, {module}))}
         is_published = any(is_akin(name, module) for name in installed_packages(readme))
         if is_published and any("INSTALLED_APPS" in b.text and module in b.text for b in readme.blocks):
             self._names.update(DJANGO_SITE)
-        cloned = {name for block in readme.blocks for name in CLONED.findall(block.text)}
-        self._folders = {name for name in cloned if not is_akin(name, module)}
+        self._folders = {name for name in cloned_repositories(readme) if not is_akin(name, module)}
 
     def __contains__(self, path: str) -> bool:
         return (
@@ -62,7 +61,7 @@ def readers_scripts(readme: Readme, programs: Collection[str]) -> Iterator[tuple
 
 def _is_whole_script(block: Block, programs: Collection[str]) -> bool:
     """It imports the project and ends by doing something, as an excerpt seldom does."""
-    if block.language not in PYTHON_LANGUAGES or not parses(block.text):
+    if not block.is_python or not parses(block.text):
         return False
     tree = parse(block.text)
     uses_project = any(imported.module.partition(".")[0] in programs for imported in imports_in(tree, ""))

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import ChainMap
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -16,8 +17,11 @@ from reposketch_shared.readme.typos import mistyped_steps
 class Relevance:
     """Keeps the Python blocks that call the project, and the data that those blocks rely on."""
 
-    def __init__(self, programs: Collection[str]) -> None:
+    def __init__(self, programs: Collection[str], names: Collection[str]) -> None:
         self._programs = programs
+        self._names = names
+        self._helpers: dict[str, Example] = {}
+        """Functions and classes of the reader's that no example has needed yet."""
         self._unused: dict[str, Example] = {}
         """Data that no example has needed yet, by variable."""
         self.variables: set[str] = set()
@@ -26,15 +30,25 @@ class Relevance:
         known = _bound_by(steps)
         imports = (imported for step in steps for imported in imports_in(parse(step.source), ""))
         ours = {imported.name for imported in imports if imported.module.partition(".")[0] in self._programs}
+        only_defines = all(map(_only_defines, steps))
+        ours |= {name for name in known if only_defines and name in self._names}
         steps = [step for step in steps if not self._is_signature(step, known) and not _redefines(step, ours)]
         source = "\n".join(step.source for step in steps)
         if not steps or not parses(source):
             return []
-        if not self._calls_the_project(source, steps):
-            self._unused |= {name: s for s in steps if _is_data(s.source) for name in bound_names(s.source)}
+        if not self._calls_the_project(source, steps, only_defines):
+            for step in steps:
+                kept = (
+                    self._unused if _is_data(step.source) else self._helpers if _is_definition(step) else {}
+                )
+                kept |= dict.fromkeys(bound_names(step.source), step)
             return []
+        # A bare `total(1)` means the project's, even if the README has listed a `def total`.
+        at_hand = ChainMap(
+            self._unused, self._helpers if any(name in source for name in self._programs) else {}
+        )
         wanted = sorted(free_names(source) - self.variables)
-        data = list(dict.fromkeys(self._unused[name] for name in wanted if name in self._unused))
+        data = list(dict.fromkeys(at_hand[name] for name in wanted if name in at_hand))
         self.variables |= _bound_by(data + steps)
         return data + steps
 
@@ -52,18 +66,16 @@ class Relevance:
         match parse(step.source).body:
             case [ast.Expr(ast.Call(args=arguments))] if step.expected is None:
                 names = {part.id for part in arguments if isinstance(part, ast.Name) and part.id.islower()}
-                unknown = (name for name in names - known - self.variables if name not in self._unused)
+                shown = ChainMap(self._unused, self._helpers)
+                unknown = (name for name in names - known - self.variables if name not in shown)
                 return any(map(free_names, unknown))
         return False
 
-    def _calls_the_project(self, source: str, steps: list[Example]) -> bool:
+    def _calls_the_project(self, source: str, steps: list[Example], only_defines: bool) -> bool:
         tree, free = parse(source), free_names(source)
         if any(imported.module.partition(".")[0] in self._programs for imported in imports_in(tree, "")):
             return True
-        if all(
-            isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
-            for node in tree.body
-        ):
+        if only_defines:
             return False
         if free & self.variables or not free.isdisjoint(self._programs):
             return True
@@ -82,10 +94,18 @@ def _bound_by(steps: list[Example]) -> set[str]:
     return {name for step in steps for name in bound_names(step.source)}
 
 
-def _redefines(step: Example, imported: set[str]) -> bool:
-    """A definition under its own import is a listing, which would hide the project's."""
-    defines = isinstance(parse(step.source).body[0], FunctionNode | ast.ClassDef) or _is_data(step.source)
-    return defines and not imported.isdisjoint(bound_names(step.source))
+def _is_definition(step: Example) -> bool:
+    return isinstance(parse(step.source).body[0], FunctionNode | ast.ClassDef)
+
+
+def _only_defines(step: Example) -> bool:
+    is_import = isinstance(parse(step.source).body[0], ast.Import | ast.ImportFrom)
+    return step.expected is None and (is_import or _is_definition(step) or _is_data(step.source))
+
+
+def _redefines(step: Example, ours: set[str]) -> bool:
+    """A definition of one of the project's names is a listing, which would hide the project's."""
+    return (_is_definition(step) or _is_data(step.source)) and not ours.isdisjoint(bound_names(step.source))
 
 
 def _constructs(tree: ast.Module, free: set[str]) -> bool:
@@ -97,6 +117,7 @@ def _constructs(tree: ast.Module, free: set[str]) -> bool:
 
 
 def _is_data(source: str) -> bool:
-    tree = parse(source)
-    has_call = any(isinstance(node, ast.Call) for node in ast.walk(tree))
-    return isinstance(tree.body[0], ast.Assign) and not has_call and not free_names(source)
+    match parse(source).body[0]:
+        case ast.Assign([ast.Name() | ast.Tuple(), *_]) as assignment:
+            return not any(isinstance(node, ast.Call) for node in ast.walk(assignment))
+    return False

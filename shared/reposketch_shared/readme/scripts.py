@@ -13,20 +13,21 @@ from itertools import count, takewhile
 
 from reposketch_shared.code.functions import Function, FunctionNode, parse, parses
 from reposketch_shared.code.names import bound_by, variables_in
-from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block
+from reposketch_shared.readme.blocks import Block
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
-from reposketch_shared.readme.results import MARKER, printed_result, quoted_words, stated_result
+from reposketch_shared.readme.results import MARKER, is_value, printed_result, quoted_words, stated_result
 from reposketch_shared.readme.sessions import session_parts
 
 PLAIN_DECORATORS = re.compile(r"property|\w+method|overload|\w+\.setter")
 # The last line of a traceback whose other lines are left out.
 QUALIFIED_ERROR = re.compile(r"(?:\w+\.)+[A-Z]\w*[a-z]\w*: .+")
+SHORTENED_TRACEBACK = re.compile(r"\A<?\.\.\.>?\n(?=[\w.]+(?:Error|Exception)\b.*\Z)")
 
 
 def python_steps(block: Block) -> list[Example]:
     """A script's docstrings may hold sessions of their own."""
     code = textwrap.dedent(block.text)
-    is_script = block.language in PYTHON_LANGUAGES and parses(code)
+    is_script = block.is_python and parses(code)
     script = _script_steps(code, block) if is_script else []
     return [*script, *_session_steps(block)]
 
@@ -70,6 +71,7 @@ def _session_steps(block: Block) -> Iterator[Example]:
         if not parses(source) or not parse(source).body or part.options.get(doctest.SKIP):
             continue
         shown = re.sub(r"(?m)^<BLANKLINE>$|^#.*\n|^>>>\s*$", "", part.want).rstrip()
+        shown = SHORTENED_TRACEBACK.sub("", shown)
         if part.exc_msg or shown.startswith("Traceback ("):
             expected: str | None = RAISES + (part.exc_msg or shown.splitlines()[-1]).strip()
         elif QUALIFIED_ERROR.fullmatch(shown) and not _prints(source):
@@ -99,11 +101,20 @@ def _script_steps(code: str, block: Block) -> list[Example]:
         if beside is None and below and "\n" in below:
             steps.append(step)
             add_output(steps, below)
+        elif beside is None and _may_sum_up(steps, step, comments.get((statement.end_lineno or 0) + 1, "")):
+            steps.append(step)
         else:
             steps.append(replace(step, expected=beside or below))
         if isinstance(statement, ast.FunctionDef) and re.match(r"def test\w*\(\)", source):
             steps.append(replace(step, source=f"{statement.name}()"))
     return steps
+
+
+def _may_sum_up(earlier: list[Example], step: Example, below: str) -> bool:
+    """One line of "Output:" under a run of prints may stand for the last, or for them all."""
+    before = earlier[-1] if earlier else step
+    is_run = before.line == step.line - 1 and before.expected is None
+    return is_run and all(s.source.startswith("print(") for s in (before, step)) and "output" in below.lower()
 
 
 def _source_of(statement: ast.stmt, lines: list[str]) -> str:
@@ -151,9 +162,14 @@ def _result_below(
         start += 1
     numbers = list(takewhile(lambda n: n in comments and lines[n - 1].startswith("#"), count(start)))
     prints = _prints(ast.unparse(statement)) and not isinstance(statement, FunctionNode | ast.ClassDef)
-    if not numbers or not (prints or isinstance(statement, ast.Expr)):
-        return None
     texts = [re.sub(r"^# ?", "", lines[number - 1]).rstrip() for number in numbers]
+    match statement:
+        case ast.Assign([ast.Name(variable)], ast.Call()) if texts and not prints:
+            marked = texts[0].removeprefix(f"{variable} ")
+            value = stated_result(marked) if MARKER.match(marked) else None
+            return value if value and is_value(value) else None
+    if not texts or not (prints or isinstance(statement, ast.Expr)):
+        return None
     if MARKER.fullmatch(texts[0]):
         return "\n".join(texts[1:]) or None
     # Comments directly above the next statement are more likely to be about that one.

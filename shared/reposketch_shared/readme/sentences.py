@@ -3,12 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from reposketch_shared import limits
 from reposketch_shared.code.functions import parse, parses
-from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
+from reposketch_shared.readme.blocks import Block, Kind
 
 SPAN = re.compile(r"`([^`]+)`")
 CALL = re.compile(
@@ -29,12 +30,16 @@ class Signature:
     parameters: str
     returns: str = ""
     is_async: bool = False
+    is_method: bool = False
+    """Whether it was written with `self` or `cls`, which `parameters` leaves out."""
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
     block: Block
+    is_clause: bool = field(default=False, compare=False, repr=False)
+    """Whether it was cut from the middle of a longer one."""
 
     @cached_property
     def spans(self) -> list[str]:
@@ -46,6 +51,7 @@ class Sentence:
         return self.block.kind is Kind.HEADING or bool(SPAN.fullmatch(self.text))
 
 
+@lru_cache(maxsize=limits.README_NAMES)
 def signature(span: str) -> Signature | None:
     """`f(a, b=1)` states a signature, and `f(2)` is only a call."""
     call = CALL.fullmatch(span.strip())
@@ -53,11 +59,11 @@ def signature(span: str) -> Signature | None:
         return None
     function = parse(header).body[0]
     assert isinstance(function, ast.FunctionDef)
-    parameters = re.sub(r"^self\b,? ?", "", ast.unparse(function.args))
+    parameters, has_self = re.subn(r"^(self|cls)\b(: \S+)?(, /)?,? ?", "", ast.unparse(function.args))
     returns = (
         call["returns"] if PLAIN_TYPE.fullmatch(call["returns"] or "") and parses(call["returns"]) else ""
     )
-    return Signature(call["name"], parameters, returns, bool(call["waits"]))
+    return Signature(call["name"], parameters, returns, bool(call["waits"]), bool(has_self))
 
 
 def heading_name(heading: str) -> str:
@@ -69,13 +75,13 @@ def sentences(block: Block, headings: Sequence[str] = ()) -> Iterator[Sentence]:
     """`headings` are those of the table that the block is a row of."""
     for passage in _passages(block, headings):
         for text in split_prose(passage, SENTENCE_END):
-            yield from (Sentence(clause, block) for clause in _clauses(text))
+            yield from (Sentence(clause, block, index > 0) for index, clause in enumerate(_clauses(text)))
 
 
 def _passages(block: Block, headings: Sequence[str]) -> list[str]:
     match block.kind:
         case Kind.CODE:
-            return list(_described_in_code(block.text)) if block.language in PYTHON_LANGUAGES else []
+            return list(_described_in_code(block.text)) if block.is_python else []
         case Kind.ROW:
             return _cells(block.text, headings)
         case Kind.HEADING if "`" not in block.text and signature(name := heading_name(block.text)):

@@ -10,6 +10,8 @@ from reposketch_shared.code.functions import parses
 DOCSTRING_END = re.compile(r"""(?m)^ *(?:"{3}|'{3})$""")
 TIGHT_PROMPT = re.compile(r"(?m)^( *>>>)(?=[A-Za-z_][\w.]*[ (])")
 PROMPT_IN_A_BODY = re.compile(r"(?m)(?<=\n)( *)>>>(?= {3,}\S)")
+UNPROMPTED = re.compile(r"(?m)^>>>\n((?:@|def |class )(?:(?!>>>).*\n)*)")
+"""Definitions under an empty prompt."""
 MOST_CONTINUED_LINES = 30
 """Each one costs another try at parsing."""
 
@@ -17,6 +19,7 @@ MOST_CONTINUED_LINES = 30
 def session_parts(text: str) -> Iterator[doctest.Example]:
     """Read one by one, since doctest gives up on a whole session for one fault."""
     tidy = PROMPT_IN_A_BODY.sub(r"\1...", TIGHT_PROMPT.sub(r"\1 ", text.expandtabs()))
+    tidy = UNPROMPTED.sub(_prompted, tidy)
     line = 0
     for passage in re.split(r"(?m)^(?= *>>> )", tidy):
         if prompt := re.match(r"( *)>>> ", passage):
@@ -26,6 +29,11 @@ def session_parts(text: str) -> Iterator[doctest.Example]:
                     part.lineno += line
                     yield _continued(part)
         line += passage.count("\n")
+
+
+def _prompted(definitions: re.Match[str]) -> str:
+    lines = definitions[1].splitlines(keepends=True)
+    return "\n>>> " + "... ".join(lines)
 
 
 def _continued(part: doctest.Example) -> doctest.Example:

@@ -33,7 +33,7 @@ class Symbol:
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
-    @property
+    @cached_property
     def owner(self) -> str:
         return self.name.rpartition(".")[0]
 
@@ -55,7 +55,7 @@ class Symbol:
         texts = (text for said in self.sentences for text in (said.block.text, *said.block.section[1:]))
         return any(self.parameters is not None or self.short_name in text for text in texts)
 
-    @property
+    @cached_property
     def is_class(self) -> bool:
         return bool(CLASS_NAME.fullmatch(self.short_name))
 
@@ -70,10 +70,10 @@ class Symbols:
         return self._by_short_name.get(short_name, [])
 
     def find(self, name: str, module: str = "") -> Symbol | None:
-        """A symbol seen only at the package's top, or nowhere, may turn out to live in any module."""
+        """A symbol seen only in a package, or nowhere, may turn out to live in any module inside."""
         namesakes = self._by_name.get(name, [])
         exact = [symbol for symbol in namesakes if symbol.module == module]
-        loose = [s for s in namesakes if not module or s.module in ("", module.partition(".")[0])]
+        loose = [s for s in namesakes if not module or not s.module or module.startswith(f"{s.module}.")]
         exported = [symbol for symbol in namesakes if symbol.module.startswith(f"{module}.")]
         return next(iter(exact + loose + exported), None)
 

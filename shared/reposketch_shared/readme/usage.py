@@ -1,14 +1,18 @@
 """What a README's Python examples show about the project's names."""
 
 import ast
+import re
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import Import, imports_in
-from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, Block, Kind
+from reposketch_shared.readme.blocks import Block, Kind
+from reposketch_shared.readme.sentences import SPAN
 from reposketch_shared.readme.sessions import session_parts
+
+STATEMENT_START = re.compile(r"\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
 
 
 @dataclass
@@ -22,6 +26,11 @@ class Usage:
     """The class of each variable."""
     holders: set[str] = field(default_factory=set)
     """The names that stand before a dot."""
+    variables: set[str] = field(default_factory=set)
+    """The names that are assigned, indexed or computed with, or whose attributes are set."""
+    parameters: set[str] = field(default_factory=set)
+    bases: dict[str, list[str]] = field(default_factory=dict)
+    """For each class that is defined, the first name in each of its bases."""
     aliases: dict[str, str] = field(default_factory=dict)
     """What each name from `import ... as name` stands for."""
 
@@ -29,12 +38,21 @@ class Usage:
 def find_usage(blocks: Iterable[Block]) -> Usage:
     usage = Usage()
     for block in blocks:
-        if block.kind is Kind.CODE and block.language in PYTHON_LANGUAGES:
-            code = textwrap.dedent(block.text)
-            for source in [code] if parses(code) else (part.source for part in session_parts(code)):
-                if parses(source):
-                    _read(parse(source), usage)
+        for source in filter(parses, _sources(block)):
+            _read(parse(source), usage)
     return usage
+
+
+def _sources(block: Block) -> list[str]:
+    """A block with one fault, or with a listing in it, still shows the rest."""
+    if block.kind is not Kind.CODE:
+        return [span for span in SPAN.findall(block.text) if span.startswith("from ")]
+    if not block.is_python:
+        return []
+    if parses(code := textwrap.dedent(block.text)):
+        return [code]
+    session = [part.source for part in session_parts(code)]
+    return session or [part for part in STATEMENT_START.split(code) if block.language or "import " in part]
 
 
 def _read(tree: ast.Module, usage: Usage) -> None:
@@ -43,21 +61,58 @@ def _read(tree: ast.Module, usage: Usage) -> None:
     called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         match node:
-            case ast.alias(name, str(alias)):
+            case ast.alias(name, str(alias)) if not name.startswith(f"{alias}."):
                 usage.aliases[alias] = name
-            case ast.Assign([ast.Name(variable)], ast.Call(maker)) | ast.withitem(
-                ast.Call(maker), ast.Name(variable)
-            ) if (name := ast.unparse(maker).rpartition(".")[2])[:1].isupper():
-                usage.instances[variable] = name
+            case ast.arg(name):
+                usage.parameters.add(name)
+            case ast.ClassDef(name, bases):
+                usage.bases[name] = [ast.unparse(base).partition(".")[0] for base in bases]
+            case ast.Assign([ast.Name(variable)], ast.Call(maker)) if made := _class_name(maker):
+                usage.instances[variable] = made
+            case ast.withitem(ast.Call(maker), ast.Name(variable)) if _abbreviates(
+                variable, _class_name(maker)
+            ):
+                usage.instances[variable] = _class_name(maker)
             case ast.Call(callee):
                 usage.calls.setdefault(_dotted(callee, usage), []).append(node)
             case ast.Attribute(ast.Name(variable)) if variable in usage.instances and id(node) not in called:
                 usage.attributes.append(_dotted(node, usage))
-    # In `@total.register`, `total` is a function.
-    marks = {id(mark) for node in nodes for mark in getattr(node, "decorator_list", ())}
-    attributes = (node for node in nodes if isinstance(node, ast.Attribute) and id(node) not in marks)
-    names = (node.value.id for node in attributes if isinstance(node.value, ast.Name))
-    usage.holders.update(usage.aliases.get(name, name) for name in names)
+    # In `@total.register`, `total` is a function. Like a base class, a decorator needs no call to exist.
+    marks = {
+        mark for node in nodes for part in ("decorator_list", "bases") for mark in getattr(node, part, ())
+    }
+    for node in (node for node in nodes if isinstance(node, ast.Attribute)):
+        if node in marks:
+            usage.calls.setdefault(_dotted(node, usage), [])
+        elif isinstance(node.value, ast.Name):
+            usage.holders.add(usage.aliases.get(node.value.id, node.value.id))
+    usage.variables.update(filter(None, map(_variable_in, nodes)))
+
+
+def _variable_in(node: ast.AST) -> str:
+    match node:
+        case (
+            ast.Name(name, ast.Store())
+            | ast.Attribute(ast.Name(name), ctx=ast.Store())
+            | ast.Subscript(ast.Name(name))
+            | ast.BinOp(ast.Name(name))
+            | ast.BinOp(right=ast.Name(name))
+            | ast.For(iter=ast.Name(name))
+            | ast.Call(ast.Name("print" | "len"), [ast.Name(name)])
+        ):
+            return name
+    return ""
+
+
+def _class_name(maker: ast.expr) -> str:
+    name = ast.unparse(maker).rpartition(".")[2]
+    return name if name[:1].isupper() else ""
+
+
+def _abbreviates(variable: str, name: str) -> bool:
+    """`with` may give any object: `db` is the `Database` that was opened, but `fh` is no `Lock`."""
+    letters = iter(name.lower())
+    return all(letter in letters for letter in variable.rpartition("_")[2].lower())
 
 
 def _dotted(node: ast.expr, usage: Usage) -> str:

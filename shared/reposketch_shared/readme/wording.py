@@ -1,0 +1,76 @@
+"""What the words around a code span say about the name in it."""
+
+import builtins
+import re
+
+from reposketch_shared.readme.sentences import Sentence
+from reposketch_shared.readme.vocabulary import RAISING
+
+MODULE_BEFORE = re.compile(r"(?i)\b(?:sub-?)?(?:module|package)s?:? $")
+MODULE_AFTER = re.compile(r" (?:is (?:an?|the) )?(?:sub-?)?(?:module|package)\b")
+HOLDING = re.compile(r" (?:holds|has(?! been)|contains|provides|defines|offers|implements)\b")
+MEMBER_AFTER = re.compile(
+    r" (?:is an? )?(?:function|decorator|alias|attribute|constant|variable|returns|takes)\b"
+)
+CLASS_AFTER = re.compile(r",? (is )?(an? )?\w*[Cc]lass")
+SUBCLASS_AFTER = re.compile(r"[ ,(][^`.]*(?:sub|inherit|deriv)[^`]*`(\w+)`")
+OF_ERRORS = re.compile(r"(?i)\b(?:error|exception|catch|caught|fail)")
+
+
+def around(span: str, sentence: Sentence) -> tuple[str, str]:
+    before, _, after = sentence.text.partition(f"`{span}`")
+    return before, after
+
+
+def is_called_a_module(span: str, sentence: Sentence) -> bool:
+    before, after = around(span, sentence)
+    is_called_so = not span.endswith(".py") and (
+        MODULE_BEFORE.search(before[-20:]) or MODULE_AFTER.match(after)
+    )
+    return sentence.is_label or bool(is_called_so or HOLDING.match(after))
+
+
+def is_called_a_member(span: str, sentence: Sentence) -> bool:
+    return bool(MEMBER_AFTER.match(around(span, sentence)[1]))
+
+
+def is_called_a_class(name: str, sentence: Sentence) -> bool:
+    before, after = around(name, sentence)
+    if before.endswith("class ") or CLASS_AFTER.match(after) or f"`{name}(" in sentence.text:
+        return True
+    is_of_errors = (
+        not before
+        or RAISING.search(sentence.text)
+        or OF_ERRORS.search(" ".join([before, after, *sentence.block.section[-1:]]))
+    )
+    return is_raised(name, sentence) or (is_error_name(name) and bool(is_of_errors))
+
+
+def is_error_name(name: str) -> bool:
+    return name.endswith(("Error", "Exception"))
+
+
+def is_raised(span: str, sentence: Sentence) -> bool:
+    before, after = around(span, sentence)
+    passive = re.match(r" \w+ ", after)
+    return any(map(RAISING.search, before.split()[-3:])) or bool(
+        passive and RAISING.match(after, passive.end())
+    )
+
+
+def stated_base(span: str, sentence: Sentence) -> str:
+    """As in "`Refused`, a subclass of `ValueError`"."""
+    said = SUBCLASS_AFTER.match(around(span, sentence)[1])
+    return said[1] if said and hasattr(builtins, said[1]) else ""
+
+
+def is_offered(name: str, span: str, sentence: Sentence, *, has_class: bool) -> bool:
+    """Whether a call inside a sentence is the project's, as "like `isoformat()`" need not be."""
+    before, after = around(span, sentence)
+    is_parameter = any(name in re.findall(r"[(,] ?(\w+)", other) for other in sentence.spans if other != span)
+    if is_parameter or after.startswith(" callback") or (after.startswith(" method") and not has_class):
+        return False
+    is_called_so = before.lower().endswith(("call ", "function ")) or after.startswith(
+        (" function", " method")
+    )
+    return is_called_so or not span.endswith("()")
