@@ -1,3 +1,4 @@
+import platform
 import sys
 import textwrap
 from functools import cache
@@ -7,8 +8,10 @@ import pytest
 
 from reposketch.verify.sandbox import Limits
 from reposketch.verify.sandbox.choice import candidates, confines
+from reposketch.verify.sandbox.landlock import Landlock
 from reposketch.verify.sandbox.unconfined import Unconfined
 
+OLD_LANDLOCK = "landlock as before Linux 6.12"
 ISOLATING = ["bubblewrap", "landlock", "seatbelt"]
 
 
@@ -18,6 +21,8 @@ def working():
 
 
 def named(name):
+    if name == OLD_LANDLOCK:
+        return named("landlock") and Landlock(platform.machine(), uses_scopes=False)
     return working().get(name) or pytest.skip(f"{name} does not run on this machine")
 
 
@@ -28,6 +33,11 @@ def sandbox(request):
 
 @pytest.fixture(params=ISOLATING)
 def isolating(request):
+    return named(request.param)
+
+
+@pytest.fixture(params=[*ISOLATING, OLD_LANDLOCK])
+def signal_guard(request):
     return named(request.param)
 
 

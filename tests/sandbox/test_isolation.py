@@ -4,7 +4,6 @@ Each is also run unconfined, to show that only the sandbox stops it.
 """
 
 import os
-import platform
 import select
 import socket
 import subprocess
@@ -130,9 +129,10 @@ def test_a_socket_file_cannot_be_reached(isolating, attempt, kind, code):
 
 @pytest.fixture
 def neighbour():
-    command = [sys.executable, "-S", "-c", "print(flush=True); input()"]
+    command = [sys.executable, "-S", "-c", "print(flush=True); print(input(), flush=True); input()"]
     environment = {**os.environ, "KEY": "made-up-secret"}
-    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment, start_new_session=True, **pipes) as process:
         process.stdout.readline()
         yield process
         with suppress(OSError):
@@ -146,11 +146,42 @@ def test_the_environment_of_another_process_cannot_be_read(isolating, attempt, n
     assert "True" in attempt(Unconfined(), code, neighbour.pid).stdout
 
 
-def test_another_process_cannot_be_signalled(isolating, attempt, neighbour):
-    if isolating.name == "landlock" and tuple(map(int, platform.release().split(".")[:2])) < (6, 12):
-        pytest.skip("Landlock confines signals from Linux 6.12")
-    assert attempt(isolating, "os.kill(int(target), 15)", neighbour.pid).status
-    assert neighbour.poll() is None
+SIGNALS = ["os.kill(int(target), 15)", "os.killpg(int(target), 15)"]
+LINUX_SIGNALS = [
+    "import signal; signal.pidfd_send_signal(os.pidfd_open(int(target)), 15)",
+    "import ctypes; ctypes.CDLL(None).sigqueue(int(target), 15, None)",
+    "import fcntl; out, into = os.pipe(); fcntl.fcntl(out, fcntl.F_SETOWN, int(target))\n"
+    "fcntl.fcntl(out, fcntl.F_SETFL, os.O_ASYNC); os.write(into, b'x')",
+]
+
+
+@pytest.mark.parametrize("code", SIGNALS + LINUX_SIGNALS * (sys.platform == "linux"))
+def test_another_process_cannot_be_signalled(signal_guard, attempt, neighbour, code):
+    attempt(signal_guard, code, neighbour.pid)
+    neighbour.stdin.write(b"alive\n")
+    neighbour.stdin.flush()
+    assert neighbour.stdout.readline() == b"alive\n"
+    attempt(Unconfined(), code, neighbour.pid)
+    assert neighbour.wait(10) < 0
+
+
+def test_a_program_can_manage_its_own_children(signal_guard, run):
+    code = """
+        import os, signal, subprocess, threading
+        child, leader = (subprocess.Popen(["sleep", "60"], start_new_session=new) for new in (False, True))
+        threading.Thread(target=child.terminate).start()
+        os.killpg(leader.pid, signal.SIGKILL)
+        signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
+        signal.raise_signal(signal.SIGUSR1)
+        print(child.wait(), leader.wait())
+        subprocess.Popen(["sleep", "60"], start_new_session=True)  # left for the sandbox to end
+        try:
+            os.kill(child.pid, 0)
+        except ProcessLookupError:
+            print("gone")
+    """
+    finished = run(signal_guard, code)
+    assert (finished.stdout, finished.status, finished.exceeded) == ("handled\n-15 -9\ngone\n", 0, None)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs capabilities")

@@ -1,10 +1,13 @@
 """Starts a command under Landlock and a seccomp filter, and outlives it to end what it left behind.
 
-Arguments: the filter in hex, then `r:PATH` or `w:PATH` for each open path, `--`, and the command.
+Arguments: the two filters in hex, the number of the call `seccomp`, 1 or 0 for whether to use Landlock's
+scopes, `r:PATH` or `w:PATH` for each open path, `--`, and the command.
 It runs before every sandboxed command, so it imports as little as it can.
 """
 
+import _thread
 import ctypes
+import errno
 import os
 import signal
 import stat
@@ -23,13 +26,17 @@ FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
 RIGHTS = {"r": EXECUTE | READ_FILE | READ_FOLDER, "w": ALL_RIGHTS & ~MAKE_DEVICE}
 SCOPE_SIGNALS = 1 << 1
 
-SET_PARENT_DEATH_SIGNAL, SET_SECCOMP, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 22, 36, 38
-SECCOMP_FILTER, INSTRUCTION_BYTES = 2, 8
+SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVILEGES = 1, 36, 38
+INSTRUCTION_BYTES = 8
 CAPABILITY_VERSION, CAPABILITY_BYTES = 0x20080522, 24
 CANNOT_START = 126
 
+SET_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 1 << 3, 1 << 5
+RECEIVE, ANSWER, GO_AHEAD = 0xC0502100, 0xC0182101, 1
+QUESTION = struct.Struct("=Q24xQ40x")  # its id, and the call's first argument
 
-def call(function: str, *arguments: int | bytes | None) -> int:
+
+def call(function: str, *arguments: object) -> int:
     values = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
     result: int = getattr(ctypes.CDLL(None, use_errno=True), function)(*values)
     if result < 0:
@@ -37,11 +44,8 @@ def call(function: str, *arguments: int | bytes | None) -> int:
     return result
 
 
-def restrict_files(grants: list[str]) -> None:
-    version = call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
-    if version < OLDEST_VERSION:
-        raise OSError(f"Landlock version {version} is too old")
-    handled = struct.pack("QQQ", ALL_RIGHTS, 0, SCOPE_SIGNALS if version >= VERSION_WITH_SCOPES else 0)
+def restrict_files(grants: list[str], has_scopes: bool) -> None:
+    handled = struct.pack("QQQ", ALL_RIGHTS, 0, SCOPE_SIGNALS if has_scopes else 0)
     ruleset = call("syscall", CREATE_RULESET, handled, len(handled), 0)
     for grant in grants:
         kind, _, path = grant.partition(":")
@@ -52,23 +56,90 @@ def restrict_files(grants: list[str]) -> None:
     call("syscall", RESTRICT_SELF, ruleset, 0)
 
 
-def restrict_calls(program: bytes) -> None:
+def restrict_calls(seccomp: int, program_in_hex: str, flags: int = 0) -> int:
+    program = bytes.fromhex(program_in_hex)
     instructions = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // INSTRUCTION_BYTES, ctypes.addressof(instructions))
-    call("prctl", SET_SECCOMP, SECCOMP_FILTER, header, 0, 0)
+    return call("syscall", seccomp, SET_FILTER, flags, header)
 
 
-def become(command: list[str], grants: list[str], program: bytes) -> None:
+def start(settings: list[str], command: list[str]) -> int:
+    """Gives the child's id."""
+    general, for_signals, seccomp, uses_scopes, *grants = settings
+    version = call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
+    if version < OLDEST_VERSION:
+        raise OSError(f"Landlock version {version} is too old")
+    has_scopes = version >= VERSION_WITH_SCOPES and uses_scopes == "1"
+    call("prctl", SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
+    listener = None if has_scopes else listen_for_signals(int(seccomp), for_signals)
+    if child := os.fork():
+        if listener is not None:
+            _thread.start_new_thread(judge_signals, (listener,))
+        return child
     try:
-        call("prctl", SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
-        restrict_files(grants)
-        restrict_calls(program)
+        restrict_files(grants, has_scopes)
+        restrict_calls(int(seccomp), general)
         call("capset", struct.pack("Ii", CAPABILITY_VERSION, 0), bytes(CAPABILITY_BYTES))  # root's powers
         os.execv(command[0], command)
     except OSError as error:
         print(f"Cannot start the sandbox: {error}", file=sys.stderr, flush=True)
     finally:
         os._exit(CANNOT_START)
+
+
+def listen_for_signals(seccomp: int, program: str) -> int | None:
+    """The listener closes when the command starts. None where a container holds the only one allowed."""
+    try:
+        return restrict_calls(seccomp, program, NEW_LISTENER | WAIT_KILLABLE)
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        return None
+
+
+def judge_signals(listener: int) -> None:
+    """Lets one through only to this process's descendants. Should this process end, all are refused."""
+    while True:
+        question = ctypes.create_string_buffer(QUESTION.size)
+        try:
+            call("ioctl", listener, RECEIVE, question)
+            number, argument = QUESTION.unpack(question.raw)
+            refusal = refusal_of(ctypes.c_int(argument).value)
+            call(
+                "ioctl",
+                listener,
+                ANSWER,
+                struct.pack("=QqiI", number, 0, -refusal, 0 if refusal else GO_AHEAD),
+            )
+        except OSError:  # The sender was interrupted or has ended.
+            continue
+
+
+def refusal_of(target: int) -> int:
+    """An error number, or 0. A group cannot span sessions, so one member of ours makes it ours."""
+    if not target:
+        return 0
+    found = [target] if target > 0 else [pid for pid in processes() if family_of(pid)[1] == -target]
+    if any(map(is_descendant, found)):
+        return 0
+    return errno.EPERM if any(family_of(pid) != (0, 0) for pid in found) else errno.ESRCH
+
+
+def family_of(pid: int) -> tuple[int, int]:
+    """Its parent and its group, or zeros if it is gone."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:  # noqa: PTH123
+            _, parent, group, *_ = file.read().rpartition(b")")[2].split()
+    except (OSError, ValueError):
+        return 0, 0
+    return int(parent), int(group)
+
+
+def is_descendant(pid: int) -> bool:
+    while pid := family_of(pid)[0]:
+        if pid == os.getpid():
+            return True
+    return False
 
 
 def processes() -> list[int]:
@@ -87,7 +158,7 @@ def end_children() -> None:
     """Orphans come to this process, so ending its children until none is left ends them all."""
     while children := list(filter(is_child, processes())):
         for pid in children:
-            os.kill(pid, signal.SIGKILL)
+            call("kill", pid, signal.SIGKILL)  # Unlike `os.kill`, it lets the judge's thread run.
         for pid in children:
             os.waitpid(pid, 0)
 
@@ -98,8 +169,7 @@ def main() -> int:
     call("prctl", SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     call("prctl", SET_PARENT_DEATH_SIGNAL, signal.SIGTERM, 0, 0, 0)
     try:
-        if (child := os.fork()) == 0:
-            become(sys.argv[divider + 1 :], sys.argv[2:divider], bytes.fromhex(sys.argv[1]))
+        child = start(sys.argv[1:divider], sys.argv[divider + 1 :])
         while (ended := os.wait())[0] != child:
             pass
     finally:

@@ -38,7 +38,9 @@ class ProcessTree:
         processes = [*self._descendants(), *filter(None, [self._root])]
         if len(processes) > limits.processes:
             return "processes"
-        return "memory" if sum(map(_memory_bytes, processes)) > limits.memory_bytes else None
+        # The second measure is slow, and never the larger.
+        is_over = all(sum(map(size, processes)) > limits.memory_bytes for size in (_memory_bytes, _own_share))
+        return "memory" if is_over else None
 
     def end(self) -> None:
         # Frozen processes cannot fork, and the root goes last because orphans may be found through it.
@@ -88,3 +90,11 @@ def _memory_bytes(process: psutil.Process) -> int:
         return process.memory_info().rss
     except psutil.Error:
         return 0
+
+
+def _own_share(process: psutil.Process) -> int:
+    """Forks share most of their pages. Only Linux says what part falls to each."""
+    with suppress(psutil.Error):
+        if sys.platform == "linux":
+            return process.memory_full_info().pss
+    return _memory_bytes(process)

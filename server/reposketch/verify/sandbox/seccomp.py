@@ -1,4 +1,4 @@
-"""A system call filter for what Landlock leaves open: sockets, file modes, keys and shared memory."""
+"""System call filters for what Landlock leaves open: sockets, file modes, keys, shared memory and signals."""
 
 import errno
 import struct
@@ -50,16 +50,28 @@ UNSUPPORTED = {
 IGNORED = {"chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53), "fchmodat2": (452, 452)}
 SOCKET, SOCKETPAIR, KILL, PRLIMIT = (41, 198), (53, 199), (62, 129), (302, 261)
 SENDTO, SENDMSG, SENDMMSG = (44, 206), (46, 211), (307, 269)
+FCNTL, IOCTL, SECCOMP = (72, 25), (16, 29), (317, 277)
+# Each one's first argument is a process. `pidfd_send_signal` needs what `pidfd_open` gives.
+NAME_A_PROCESS = {
+    "kill": KILL,
+    "tkill": (200, 130),
+    "tgkill": (234, 131),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
+    "pidfd_open": (434, 434),
+}
 
 AF_UNIX, AF_INET, AF_INET6 = 1, 2, 10
 SOCK_STREAM, SOCK_TYPE_MASK, IPPROTO_TCP = 1, 0xF, 6
 MSG_FASTOPEN = 0x20000000  # connects without `connect`
 EVERY_PROCESS = 0xFFFFFFFF
 X32_CALLS = 0x40000000
+SET_OWNER, SET_SOCKET_OWNER = (8, 15), (0x8901, 0x8902)
+NEW_LISTENER = 8
 
 LOAD, AND, IF_EQUAL, IF_AT_LEAST, IF_ANY_BIT, RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
 NUMBER_OFFSET, MACHINE_OFFSET, ARGUMENTS_OFFSET = 0, 4, 16
-ALLOW, FAIL_WITH = 0x7FFF0000, 0x00050000
+ALLOW, FAIL_WITH, ASK_LISTENER = 0x7FFF0000, 0x00050000, 0x7FC00000
 
 
 class Instruction(NamedTuple):
@@ -70,17 +82,27 @@ class Instruction(NamedTuple):
 
 
 REFUSE = Instruction(RETURN, FAIL_WITH | errno.EACCES)
+Rule = tuple[tuple[int, int | None], list[Instruction]]
 
 
 def filter_program(machine: str) -> bytes:
     """The filter as classic BPF, for one of `MACHINES`."""
+    return _program(machine, _rules())
+
+
+def signals_program(machine: str) -> bytes:
+    """A second filter, for a Landlock that cannot confine signals. It has the launcher judge each one."""
+    return _program(machine, _signal_rules())
+
+
+def _program(machine: str, rules: Iterator[Rule]) -> bytes:
     program = [
         Instruction(LOAD, MACHINE_OFFSET),
         *_only(MACHINES[machine]),
         Instruction(LOAD, NUMBER_OFFSET),
         *_refuse_if(IF_AT_LEAST, X32_CALLS),
     ]
-    for numbers, checks in _rules():
+    for numbers, checks in rules:
         if (number := numbers[list(MACHINES).index(machine)]) is not None:
             program += [
                 Instruction(IF_EQUAL, number, 0, len(checks) + 1),
@@ -91,7 +113,7 @@ def filter_program(machine: str) -> bytes:
     return b"".join(struct.pack("<HBBI", code, true, false, value) for code, value, true, false in program)
 
 
-def _rules() -> Iterator[tuple[tuple[int, int | None], list[Instruction]]]:
+def _rules() -> Iterator[Rule]:
     for calls, error in ((REFUSED, errno.EACCES), (UNSUPPORTED, errno.ENOTSUP), (IGNORED, 0)):
         yield from ((numbers, [Instruction(RETURN, FAIL_WITH | error)]) for numbers in calls.values())
     # A stream is useless without `connect` or `bind`. It may still be made, so that the checks
@@ -104,6 +126,18 @@ def _rules() -> Iterator[tuple[tuple[int, int | None], list[Instruction]]]:
         yield numbers, [_argument(flags), *_refuse_if(IF_ANY_BIT, MSG_FASTOPEN)]
     yield KILL, [_argument(0), *_refuse_if(IF_EQUAL, EVERY_PROCESS)]
     yield PRLIMIT, [_argument(0), *_only(0)]
+
+
+def _signal_rules() -> Iterator[Rule]:
+    yield from ((numbers, [Instruction(RETURN, ASK_LISTENER)]) for numbers in NAME_A_PROCESS.values())
+    # A file's owner is sent SIGIO.
+    for numbers, commands in ((FCNTL, SET_OWNER), (IOCTL, SET_SOCKET_OWNER)):
+        yield (
+            numbers,
+            [_argument(1), *(step for command in commands for step in _refuse_if(IF_EQUAL, command))],
+        )
+    # Or the code could judge for itself, once the launcher is gone.
+    yield SECCOMP, [_argument(1), *_refuse_if(IF_ANY_BIT, NEW_LISTENER)]
 
 
 def _argument(index: int) -> Instruction:

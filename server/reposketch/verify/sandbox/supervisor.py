@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 from threading import Thread
 from typing import IO
@@ -15,6 +16,8 @@ from reposketch.verify.sandbox.limits import Finished, Limit, Limits
 from reposketch.verify.sandbox.processes import RUN_VARIABLE, ProcessTree
 
 POLL_SECONDS = 0.05
+BYTES_A_POLL = 512 * 1024
+MOST_SKIPPED_POLLS = 4
 DRAIN_SECONDS = 2
 SMALLEST_FILE_BYTES = 4096  # so that a flood of empty files counts too
 KERNEL_HEADROOM = 2  # the kernel's limits lie above ours, so that the watch can name the cause
@@ -24,7 +27,10 @@ def supervise(
     command: list[str], access: Access, environment: dict[str, str], limits: Limits, *, find_detached: bool
 ) -> Finished:
     writable = [access.folder, access.private]
-    disk_ceiling = _disk_bytes(writable) + limits.disk_bytes
+    at_the_start = _disk_bytes(writable)
+    disk_ceiling = at_the_start + limits.disk_bytes
+    # Counting a large project's files at every look would take a fifth of a core.
+    counts = cycle([False] * min(at_the_start // BYTES_A_POLL, MOST_SKIPPED_POLLS) + [True])
     deadline = time.monotonic() + limits.seconds
     process = subprocess.Popen(
         _with_kernel_limits(command, limits),
@@ -40,16 +46,16 @@ def supervise(
     tree = ProcessTree(process, access.private.name if find_detached else None)
     stdout, stderr = (_Capture(stream, limits.output_bytes) for stream in (process.stdout, process.stderr))
 
-    def written_too_much() -> Limit | None:
+    def written_too_much(*, counts_files: bool = True) -> Limit | None:
         if stdout.overflowed or stderr.overflowed:
             return "output"
-        return "disk" if _disk_bytes(writable) > disk_ceiling else None
+        return "disk" if counts_files and _disk_bytes(writable) > disk_ceiling else None
 
     exceeded: Limit | None = None
     try:
         while not exceeded and not tree.root_ends_within(POLL_SECONDS):
-            late = time.monotonic() > deadline
-            exceeded = tree.exceeded(limits) or written_too_much() or ("time" if late else None)
+            late: Limit | None = "time" if time.monotonic() > deadline else None
+            exceeded = tree.exceeded(limits) or written_too_much(counts_files=next(counts)) or late
     finally:
         tree.end()
     status = process.wait()
