@@ -137,9 +137,10 @@ def _note_exhausted(job: Job, report: Report, keys: set[str]) -> None:
 
 async def _judge(job: Job, before: Report) -> Result:
     project = job.project
+    linted = dict(project.files) if _is_linted(job) else {}
     report, score = await asyncio.gather(
         job.inspector.report(project.files),
-        asyncio.to_thread(pylint_score, project.files if _is_linted(job) else {}),
+        asyncio.to_thread(job.inspector.memory.lint_score, pylint_score, linted),
     )
     result = judged(project, report, (path for path in job.tree if not project.exists(path)))
     passed = {run.name for run in before.runs if run.trial is Trial.TEST and run.outcome is Outcome.PASSED}

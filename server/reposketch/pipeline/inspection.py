@@ -8,9 +8,11 @@ from functools import cached_property
 from cachetools import LRUCache
 
 from reposketch.pipeline.options import Options
+from reposketch.project.cache import keep, recall
 from reposketch.project.project import Project
 from reposketch.verify.checker import Checker
 from reposketch.verify.environment import Environment
+from reposketch.verify.memory import Memory
 from reposketch.verify.report import Finding, Problem, Report
 from reposketch.verify.sandbox import find_sandbox
 from reposketch_shared.code.distributions import canonical
@@ -24,6 +26,7 @@ from reposketch_shared.requirements import Requirements
 from reposketch_shared.tree import TREE_PATH, parse_tree, project_imports
 
 KEPT_REPORTS = 1_000
+CHECKS = "checks"
 
 
 class Inspector:
@@ -59,7 +62,17 @@ class Inspector:
     @cached_property
     def checker(self) -> Checker:
         sandbox = find_sandbox(self._options.allow_unconfined) if self._options.run else None
-        return Checker(self._requirements.readme, self._requirements.examples, sandbox, self.environment)
+        return Checker(
+            self._requirements.readme, self._requirements.examples, sandbox, self.environment, self.memory
+        )
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory(self.environment, recall(CHECKS, self._project.workspace.root))
+
+    def save_memory(self) -> None:
+        if text := self.memory.to_store():
+            keep(CHECKS, self._project.workspace.root, text)
 
     def _check(self, files: dict[str, str], examples_only: bool) -> Report:
         full = not examples_only

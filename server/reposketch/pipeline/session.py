@@ -39,6 +39,7 @@ async def open_job(
         await inspector.install(emit)
         async with _with_whole_lock(project):
             yield Job(project, requirements, options, asker, inspector, emit)
+        inspector.save_memory()
 
 
 @asynccontextmanager

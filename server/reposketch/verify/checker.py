@@ -1,22 +1,23 @@
 """Checks a snapshot of a project against its README."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from reposketch.verify.environment import Environment
 from reposketch.verify.excuses import Excuses
-from reposketch.verify.harness.messages import Job
+from reposketch.verify.memory import Known, Memory
 from reposketch.verify.observing import Observed, observe
 from reposketch.verify.passed_imports import PassedImports
-from reposketch.verify.report import Report
+from reposketch.verify.report import Finding, Report, Run
 from reposketch.verify.running import Round
 from reposketch.verify.sandbox import Sandbox
 from reposketch.verify.snapshot import Snapshot
-from reposketch.verify.static.findings import static_findings
+from reposketch.verify.static.findings import static_checks
 from reposketch.verify.verdicts import Judge
 from reposketch_shared.code.distributions import distribution_of
-from reposketch_shared.code.functions import hold_parsed
-from reposketch_shared.code.modules import is_python
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import Example
 
@@ -27,13 +28,18 @@ class Checker:
     """Threads may share one."""
 
     def __init__(
-        self, readme: Readme, examples: Sequence[Example], sandbox: Sandbox | None, environment: Environment
+        self,
+        readme: Readme,
+        examples: Sequence[Example],
+        sandbox: Sandbox | None,
+        environment: Environment,
+        memory: Memory | None = None,
     ) -> None:
         self._readme = readme
         self._examples = examples
         self._sandbox = sandbox
         self._environment = environment
-        self._passed_imports = PassedImports()
+        self._memory = memory or Memory(environment)
 
     def check(
         self,
@@ -49,24 +55,29 @@ class Checker:
 
         `imports` and `tests` choose whether a run also imports each module and runs the project's own tests.
         """
-        snapshot = Snapshot(files, assets)
-        hold_parsed(text for path, text in files.items() if is_python(path))
-        missing = snapshot.missing_libraries(self._environment.installed())
-        findings, runs = [], []
-        if static:
-            findings = static_findings(snapshot, self._readme, self._examples, self._environment)
-        if run:
-            round_ = Round(self._readme, self._examples, snapshot, imports=imports, tests=tests)
-            judge = Judge(snapshot, Excuses(self._readme, self._examples, snapshot, missing))
-            runs = round_.runs(self._observe(round_.jobs, snapshot), judge)
-        return Report(tuple(findings), tuple(runs), tuple(sorted(set(map(distribution_of, missing)))))
+        snapshot, known = Snapshot(files, assets), self._memory.known()
+        reading = static_checks(snapshot, self._readme, self._examples, self._environment, known)
+        with reading if static else nullcontext(list[Finding]) as findings:
+            snapshot.hold_trees()
+            missing = snapshot.missing_libraries(self._environment.installed())
+            runs = []
+            if run:
+                round_ = Round(self._readme, self._examples, snapshot, imports=imports, tests=tests)
+                judge = Judge(snapshot, Excuses(self._readme, self._examples, snapshot, missing))
+                runs = self._runs(round_, judge, snapshot, known)
+            return Report(tuple(findings()), tuple(runs), tuple(sorted(set(map(distribution_of, missing)))))
 
-    def _observe(self, jobs: Sequence[Job], snapshot: Snapshot) -> Observed:
+    def _runs(self, round_: Round, judge: Judge, snapshot: Snapshot, known: Known) -> list[Run]:
         if not self._sandbox:
-            return Observed({}, NO_SANDBOX)
-        installed = self._environment.installed()
-        known = self._passed_imports.holding(jobs, snapshot, installed)
-        due = [job for job in jobs if job.name not in known]
-        observed = observe(due, snapshot, self._sandbox, self._environment)
-        self._passed_imports.note(observed.by_job, snapshot, installed)
-        return Observed(known | observed.by_job, observed.cut_short)
+            return round_.runs(Observed({}, NO_SANDBOX), judge)
+        run = partial(observe, snapshot=snapshot, sandbox=self._sandbox, environment=self._environment)
+        if not snapshot.is_large:
+            return round_.runs(run(round_.jobs), judge)
+        passed = PassedImports(known, snapshot, self._sandbox.name)
+        holding = passed.holding(round_.jobs)
+        observed = run([job for job in round_.jobs if job.name not in holding])
+        if holding and observed.changed_code:
+            holding, observed = {}, run(round_.jobs)
+        runs = round_.runs(replace(observed, by_job=holding | observed.by_job), judge)
+        passed.note(runs, observed)
+        return runs

@@ -34,7 +34,7 @@ class Environment:
         self._folder = cache_folder / _digest(f"{root.resolve()} {interpreter}")
         self._pytest_folder = cache_folder / f"pytest-{_digest(f'{_pytest_versions()} {interpreter}')}"
         paths = sysconfig.get_paths("venv", vars={"base": str(self._folder), "platbase": str(self._folder)})
-        self._packages = Path(paths["purelib"])
+        self.packages = Path(paths["purelib"])
         self._python = Path(paths["scripts"], "python.exe" if os.name == "nt" else "python")
 
     @cached_property
@@ -63,19 +63,19 @@ class Environment:
             # environment's interpreter, which would run the packages' .pth files outside the sandbox.
             fresh = Path(staging, "fresh")
             _pip_install(sorted(missing | self._own_versions().keys()), fresh)
-            shutil.copy(self._packages / PYTEST_LINK, fresh)
-            self._packages.rename(Path(staging, "old"))
-            fresh.rename(self._packages)
+            shutil.copy(self.packages / PYTEST_LINK, fresh)
+            self.packages.rename(Path(staging, "old"))
+            fresh.rename(self.packages)
 
     def _own_versions(self) -> dict[str, str]:
-        found = metadata.distributions(path=[str(self._packages)])
+        found = metadata.distributions(path=[str(self.packages)])
         return {canonicalize_name(distribution.name): distribution.version for distribution in found}
 
     def _create(self) -> None:
         with _lock(self._pytest_folder):
             if not self._pytest_folder.exists():
                 _copy_pytest(self._pytest_folder)
-        link, target = self._packages / PYTEST_LINK, f"{self._pytest_folder}\n"
+        link, target = self.packages / PYTEST_LINK, f"{self._pytest_folder}\n"
         with _lock(self._folder):
             if not (self._python.exists() and link.exists() and link.read_text(encoding="utf-8") == target):
                 venv.create(self._folder, symlinks=os.name != "nt")

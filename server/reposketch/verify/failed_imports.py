@@ -10,8 +10,6 @@ from reposketch_shared.code.lines import first_line
 from reposketch_shared.code.modules import imported_path, imports_in
 from reposketch_shared.code.names import bound_by, used_by
 
-# No value that a function gave can have caused these.
-OF_THE_TEXT = {"ImportError", "NameError", "SyntaxError"}
 DECLARATIONS = ast.Import | ast.ImportFrom | FunctionNode | ast.ClassDef
 
 Functions = tuple[FunctionId, ...]
@@ -28,7 +26,7 @@ def import_suspects(
     """The function that raised, if one did, and those whose work the failing statement uses."""
     raisers = entered.keys() & snapshot.functions_at([seen.error_at] if seen.error_at else [])
     others = {target: function for target, function in entered.items() if target not in raisers}
-    if not others or not seen.import_at or OF_THE_TEXT.intersection(seen.errors):
+    if not others or not seen.import_at or seen.is_of_the_text:
         return tuple(raisers), ()
     feeding = set(_feeding(*seen.import_at, entered, snapshot))
     return tuple(raisers), tuple(target for target in others if target in feeding)

@@ -12,15 +12,18 @@ from reposketch.verify.snapshot import Snapshot
 PYLINT_SECONDS = 120
 # pylint puts the project on sys.path, where a file named like one of its own late imports would be run.
 LAUNCHER = """
-import sys
+import gc, os, sys
 
 def refuse_project_code(event, arguments, folder=sys.argv.pop(1)):
     if event == "exec" and getattr(arguments[0], "co_filename", "").startswith(folder):
         raise ImportError("the project's code is only read")
 
 sys.addaudithook(refuse_project_code)
-import pylint
-pylint.run_pylint()
+gc.set_threshold(1_000_000)  # The collector, and freeing its trees at the end, took half of its time.
+from pylint.lint import Run
+Run(sys.argv[1:], exit=False)
+sys.stdout.flush()
+os._exit(0)
 """
 
 

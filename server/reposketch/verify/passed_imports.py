@@ -1,50 +1,47 @@
-"""Imports that passed in an earlier round, and that loaded nothing which has changed since."""
+"""Imports that passed in an earlier round, and that depend on nothing which has changed since."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from reposketch.verify.harness.messages import Job, Observation
+from reposketch.verify.memory import Known, Passed, stamps
+from reposketch.verify.observing import Observed
+from reposketch.verify.report import Outcome, Run, Trial
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.units import digest
 from reposketch_shared.paths import PACKAGING_FILES
-
-FEWEST_MODULES = 25
-"""A smaller project imports all its modules in every round, as that takes well under a second."""
-
-ByJob = dict[str, list[Observation]]
-
-
-class Passed(NamedTuple):
-    seen: Observation
-    surroundings: int
-    loaded: dict[str, str | None]
-    """The text of each file."""
 
 
 class PassedImports:
-    def __init__(self) -> None:
-        self._passed: dict[str, Passed] = {}
+    def __init__(self, known: Known, snapshot: Snapshot, sandbox_name: str) -> None:
+        self._known, self._snapshot = known, snapshot
+        paths = sorted(snapshot.paths.difference(PACKAGING_FILES))
+        # Any import may find a new module in place of another, or count on a library that is loaded ahead.
+        assets = stamps(sorted(snapshot.assets.values()))
+        self._layout = digest(sandbox_name, *paths, "", *sorted(snapshot.libraries), *assets)
+        self._data = [path for path in sorted(snapshot.files) if not is_python(path)]
 
-    def holding(self, jobs: Sequence[Job], snapshot: Snapshot, installed: Mapping[str, str]) -> ByJob:
-        now, known = _surroundings(snapshot, installed), (self._passed.get(job.name) for job in jobs)
+    def holding(self, jobs: Sequence[Job]) -> dict[str, list[Observation]]:
+        known = ((job.name, self._known.passed.get(job.name)) for job in jobs)
         return {
-            passed.seen.job: [passed.seen]
-            for passed in known
-            if passed and passed.surroundings == now and passed.loaded.items() <= snapshot.files.items()
+            name: [Observation(name)]
+            for name, passed in known
+            if passed and passed == self._as_now(passed.loaded, passed.looks_around)
         }
 
-    def note(self, by_job: ByJob, snapshot: Snapshot, installed: Mapping[str, str]) -> None:
-        if len(snapshot.modules) < FEWEST_MODULES:
-            return
-        now = _surroundings(snapshot, installed)
-        for seen in (seen for observations in by_job.values() for seen in observations):
-            if seen.loaded and not (seen.errors or seen.stop or seen.lacks):
-                loaded = {path: snapshot.files.get(path) for path in seen.loaded}
-                self._passed[seen.job] = Passed(seen, now, loaded)
+    def note(self, runs: Iterable[Run], observed: Observed) -> None:
+        passed = dict(self._known.passed)
+        for run in (run for run in runs if run.trial is Trial.IMPORT and run.name in observed.by_job):
+            seen = observed.by_job[run.name][0]
+            is_clean = run.outcome is Outcome.PASSED and not (
+                seen.stop or seen.lacks or observed.changed_code
+            )
+            if is_clean and self._snapshot.files.keys() >= {*seen.loaded}:
+                passed[run.name] = self._as_now(seen.loaded, seen.looks_around)
+        modules = self._snapshot.modules
+        self._known.passed = {name: passed[name] for name in passed if name.partition(" ")[2] in modules}
 
-
-def _surroundings(snapshot: Snapshot, installed: Mapping[str, str]) -> int:
-    """Any import may read a data file, or find a new module in place of another."""
-    data = (item for item in snapshot.files.items() if not (is_python(item[0]) or item[0] in PACKAGING_FILES))
-    parts: list[Hashable] = [*data, *snapshot.modules.values(), *snapshot.assets, *installed.items()]
-    return hash(frozenset(parts))
+    def _as_now(self, loaded: list[str], looks_around: bool) -> Passed:
+        paths = [*loaded, *self._data] if looks_around else loaded
+        digests = (self._snapshot.digests.get(path, "") for path in paths)
+        return Passed(digest(self._layout, *digests), loaded, looks_around)

@@ -1,5 +1,6 @@
 """The checks that run code: which jobs a round has, and the run that each observation stands for."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -28,7 +29,7 @@ class Round:
         # Examples go first, to find the folder as a new user would: importing a script can write files.
         self.jobs = [job for _, job in steps]
         self.jobs += [
-            Job("import", f"import {module}", module, [path])
+            Job("import", f"import {module}", module, [path], is_in_package=_marker(path) in snapshot.files)
             for module, path in sorted(snapshot.modules.items())
             if imports and path not in NOT_IMPORTABLE
         ]
@@ -67,3 +68,7 @@ class Round:
                 run, outcome=Outcome.FAILED, detail=f"expected a page, got HTTP status {seen.status}"
             )
         return run if seen.status < 400 else None
+
+
+def _marker(path: str) -> str:
+    return posixpath.join(posixpath.dirname(path), "__init__.py")

@@ -8,11 +8,14 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 from reposketch_shared.code.distributions import canonical, distribution_of, own_names, third_party_modules
-from reposketch_shared.code.functions import Function, FunctionId, function_at, parse, parses
+from reposketch_shared.code.functions import Function, FunctionId, function_at, hold_parsed, parse, parses
 from reposketch_shared.code.modules import is_python, module_paths
+from reposketch_shared.code.units import digest
 from reposketch_shared.errors import BadInput
 
 README_TESTS = "tests/test_readme.py"
+MANY_MODULES = 25
+"""With fewer, importing each from the start in every round takes well under a second."""
 
 
 class Snapshot:
@@ -20,6 +23,14 @@ class Snapshot:
         self.files = {path: text for path, text in files.items() if path != README_TESTS}
         self.assets = assets
         self.paths = {*self.files, *assets}
+
+    def hold_trees(self) -> None:
+        """The checks read every file several times."""
+        hold_parsed(text for path, text in self.files.items() if is_python(path))
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        return {path: digest(text) for path, text in self.files.items()}
 
     @cached_property
     def trees(self) -> dict[str, ast.Module]:
@@ -41,6 +52,10 @@ class Snapshot:
     def modules(self) -> dict[str, str]:
         """The path of each module that is not a test, by name."""
         return module_paths(path for path in self.files if not is_test_code(path))
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.modules) >= MANY_MODULES
 
     @cached_property
     def own_names(self) -> set[str]:

@@ -4,10 +4,11 @@ import ast
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
 
-from reposketch_shared.code.functions import parse, parses
-from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.functions import CACHED_FILES, parse, parses
+from reposketch_shared.code.modules import inner_statements, is_python
 
 # Only where the names differ by more than case, or `_` for `-`.
 DISTRIBUTIONS = {
@@ -70,9 +71,14 @@ def third_party_imports(files: Mapping[str, str]) -> set[str]:
 
 def third_party_modules(files: Mapping[str, str]) -> set[str]:
     """Top-level names, without imports that are optional, or only for some systems or for type checkers."""
-    trees = [parse(source) for path, source in files.items() if is_python(path) and parses(source)]
-    imported = {module.partition(".")[0] for tree in trees for module in _required_imports(tree)}
+    imported = {name for path, source in files.items() if is_python(path) for name in _required_by(source)}
     return imported - own_names(files) - sys.stdlib_module_names - {"__main__", "_typeshed"}
+
+
+@lru_cache(maxsize=CACHED_FILES)
+def _required_by(source: str) -> set[str]:
+    modules = _required_imports(parse(source)) if parses(source) else ()
+    return {module.partition(".")[0] for module in modules}
 
 
 def own_names(files: Mapping[str, str]) -> set[str]:
@@ -123,6 +129,6 @@ def _required_imports(node: ast.AST) -> Iterator[str]:
         case ast.If(test, orelse=otherwise) if ONLY_SOMETIMES.search(ast.unparse(test)):
             if "TYPE_CHECKING" in ast.unparse(test):
                 yield from _required_imports(ast.Module(otherwise, []))
-        case _ if not isinstance(node, ast.expr):
-            for child in ast.iter_child_nodes(node):
+        case _:
+            for child in inner_statements(node):
                 yield from _required_imports(child)

@@ -26,6 +26,13 @@ class Job:
     variables: dict[str, str] = field(default_factory=dict)
     patience: float = 1
     """Scales the time that a statement or a command may take."""
+    is_in_package: bool = False
+    """Of an import: the module's folder has an `__init__.py`."""
+
+    @property
+    def is_importable(self) -> bool:
+        """Of an import: it can go by its name. Any other is run by its path."""
+        return self.target != "__main__" and "." not in self.arguments[0].removesuffix(".py")
 
 
 @dataclass
@@ -57,3 +64,10 @@ class Observation:
     opened: list[str] = field(default_factory=list)
     loaded: list[str] = field(default_factory=list)
     """For an import, the project's files that it loaded."""
+    looks_around: bool = False
+    """For an import: it did more with files or processes than to load modules."""
+
+    @property
+    def is_of_the_text(self) -> bool:
+        """Whether it raised an error that no value can have caused."""
+        return not {"ImportError", "NameError", "SyntaxError"}.isdisjoint(self.errors)

@@ -3,11 +3,15 @@
 import gc
 import importlib
 import json
+import math
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
+from threading import Thread
 
 from .messages import PLAN_FILE, PROJECT_FOLDER, Job, Observation
 from .watch import WINDOW_TOOLKITS
@@ -16,6 +20,9 @@ from .worker import Worker, run_alone
 NOT_PRELOADED = {*WINDOW_TOOLKITS, "turtle", "antigravity", "this", "pytest", "gevent", "eventlet"}
 # One endless loop usually catches many steps, and the round cannot pass any more.
 PATIENCE_AFTER_A_LOOP = 0.25
+MOST_LANES = 3
+"""As many as the round's memory has room for."""
+FEWEST_A_LANE = 10
 
 
 def main() -> None:
@@ -30,23 +37,51 @@ def main() -> None:
     sys.path[:0] = roots
     os.environ["PYTHONPATH"] = os.pathsep.join(roots)
     sys.dont_write_bytecode = False  # the folder is new, so nothing can be stale
+    tempfile.gettempdir()  # or each worker would search for it
     gc.freeze()  # or each worker's first collection would copy all of the parent's memory
-    for seen in _observe([Job(**fields) for fields in plan["jobs"]]):
+    for seen in _observe(
+        [Job(**fields) for fields in plan["jobs"]], plan["is_large"] and hasattr(os, "fork")
+    ):
         print("\n" + json.dumps(vars(seen)), flush=True)
     os._exit(0)
 
 
-def _observe(jobs: list[Job]) -> Iterator[Observation]:
+def _observe(jobs: list[Job], shares_packages: bool) -> Iterator[Observation]:
     session, patience = None, 1.0
-    for job in jobs:
-        job.patience = patience
-        if job.kind == "python":
-            session = session if session and session.is_alive else Worker()
-            observations = session.run(job)
-        else:
-            observations = run_alone(job)
-        for seen in observations:
-            patience = PATIENCE_AFTER_A_LOOP if seen.stop == "loop" else patience
-            yield seen
+    for kind, group in groupby(jobs, lambda job: job.kind):
+        due = list(group)
+        imported = _imported_together(due) if kind == "import" and shares_packages else {}
+        for job in due:
+            job.patience = patience
+            if job.name in imported:
+                observations = iter([imported[job.name]])
+            elif kind == "python":
+                session = session if session and session.is_alive else Worker()
+                observations = session.run(job)
+            else:
+                observations = run_alone(job)
+            for seen in observations:
+                patience = PATIENCE_AFTER_A_LOOP if seen.stop == "loop" else patience
+                yield seen
     if session and session.is_alive:
         session.end()
+
+
+def _imported_together(jobs: list[Job]) -> dict[str, Observation]:
+    """Leaves out any that may have failed because it shared a package, or ran beside another."""
+    count = min(MOST_LANES, os.cpu_count() or 1, math.ceil(len(jobs) / FEWEST_A_LANE))
+    workers, size = [Worker() for _ in range(count)], math.ceil(len(jobs) / count)
+    observations: list[Observation] = []
+    lanes = [
+        Thread(target=observations.extend, args=[worker.run(jobs[number * size : (number + 1) * size])])
+        for number, worker in enumerate(workers)
+    ]
+    for lane in lanes:
+        lane.start()
+    for lane in lanes:
+        lane.join()
+    for worker in workers:
+        worker.end()
+    return {
+        seen.job: seen for seen in observations if not seen.stop and (not seen.errors or seen.is_of_the_text)
+    }

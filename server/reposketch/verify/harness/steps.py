@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .inputs import Inputs
 from .messages import Job, Observation
 from .watch import MAX_TEXT, Watcher
 
@@ -20,21 +21,16 @@ IMPORT_PATIENCE = 2
 
 def run_import(job: Job, watcher: Watcher) -> Observation:
     """Never as `__main__`; a script without that guard starts, and is stopped when it waits."""
-    path, module = job.arguments[0], job.target
-    root, before = f"{Path.cwd()}{os.sep}", set(sys.modules)
+    path, inputs = job.arguments[0], Inputs(watcher)
     with watcher.watching(job.name, patience=IMPORT_PATIENCE) as seen, suppress(SystemExit):
         sys.argv = [path]
-        folder = Path(path).absolute().parent
-        if not (folder / "__init__.py").exists():
-            sys.path.append(str(folder))  # a script finds the modules beside it
-        if module == "__main__" or "." in path.removesuffix(".py"):
+        if not job.is_in_package:
+            sys.path.append(str(Path(path).absolute().parent))  # a script finds the modules beside it
+        if not job.is_importable:
             runpy.run_path(str(Path(path).absolute()))
         else:
-            importlib.import_module(module)
-    # Not `getattr`, which would make a lazy module load.
-    files = (inspect.getattr_static(sys.modules[name], "__file__", None) for name in {*sys.modules} - before)
-    own = (file.removeprefix(root) for file in files if isinstance(file, str) and file.startswith(root))
-    seen.loaded = [path, *(file.replace(os.sep, "/") for file in own)]
+            importlib.import_module(job.target)
+    inputs.note(seen, path)
     return seen
 
 

@@ -47,7 +47,7 @@ class Watcher:
         self.root = os.getcwd() + os.sep  # noqa: PTH109
         self.allows_servers = False
         self._seen = Observation("")
-        self._called: dict[int, CodeType] = {}
+        self.called: dict[int, CodeType] = {}
         self._streams = [_capture(descriptor) for descriptor in (1, 2)]
         sys.stdin = io.TextIOWrapper(io.BufferedReader(_Keyboard(self)))
         sys.addaudithook(self._audit)
@@ -56,7 +56,7 @@ class Watcher:
     def watching(self, job: str, part: str = "", patience: float = 1) -> Iterator[Observation]:
         """Whatever the block raises is recorded, not passed on."""
         seen = self._seen = Observation(job, part)
-        self._called = {}
+        self.called = {}
         try:
             self._set_timers(patience)
             threading.settrace(self._trace)
@@ -71,8 +71,8 @@ class Watcher:
         seen.stdout, seen.stderr = map(_drain, self._streams)
         seen.entered = [
             (path, code.co_firstlineno)
-            for code in list(self._called.values())
-            if (path := self._project_path(code.co_filename)) and _is_function(code)
+            for code in list(self.called.values())
+            if (path := self.project_path(code.co_filename)) and _is_function(code)
         ]
 
     def record(self, error: BaseException) -> None:
@@ -86,7 +86,7 @@ class Watcher:
             frames.append((error.filename or "", error.lineno or 1, True))
         seen.error_at = seen.import_at = None
         for filename, line, is_import in frames:
-            if path := self._project_path(filename):
+            if path := self.project_path(filename):
                 seen.error_at = path, line or 1
                 seen.import_at = seen.error_at if is_import else seen.import_at
         if isinstance(error, Stopped):
@@ -105,7 +105,7 @@ class Watcher:
             raise Stopped
 
     def _trace(self, frame: FrameType, event: str, argument: object) -> None:
-        self._called[id(frame.f_code)] = frame.f_code
+        self.called[id(frame.f_code)] = frame.f_code
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in ("open", "sqlite3.connect") and isinstance(arguments[0], str | os.PathLike):
@@ -139,7 +139,7 @@ class Watcher:
         computes = signal.getitimer(signal.ITIMER_PROF)[0] < LOOP_SECONDS / 2
         self.stop("loop" if number == signal.SIGPROF or computes else "idle")
 
-    def _project_path(self, filename: str) -> str:
+    def project_path(self, filename: str) -> str:
         return filename[len(self.root) :].replace(os.sep, "/") if filename.startswith(self.root) else ""
 
 

@@ -3,13 +3,15 @@
 import multiprocessing
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
 
 from . import steps
 from .messages import Job, Observation
+from .packages import Importer
 from .watch import IDLE_SECONDS, STUCK_SIGNAL, Watcher
 
 # For code that swallows the interruption and goes on waiting, and for systems without timers.
@@ -28,7 +30,8 @@ class Worker:
         theirs.close()
         self.is_alive = True
 
-    def run(self, job: Job) -> Iterator[Observation]:
+    def run(self, job: Job | list[Job]) -> Iterator[Observation]:
+        """A list holds imports. If the worker is lost over them, none is blamed."""
         was_silent = False
         with suppress(EOFError, OSError):
             self._connection.send(job)
@@ -39,7 +42,8 @@ class Worker:
             was_silent = True
         self.end()
         overran = was_silent or self._process.exitcode == -STUCK_SIGNAL
-        yield Observation(job.name, stop="loop" if overran else "crash")
+        if isinstance(job, Job):
+            yield Observation(job.name, stop="loop" if overran else "crash")
 
     def end(self) -> None:
         self._process.kill()
@@ -56,29 +60,40 @@ def run_alone(job: Job) -> Iterator[Observation]:
 
 def _serve(connection: Connection) -> None:
     _limit_resources()
+    for name in {"kill", "killpg"} & vars(os).keys():
+        setattr(os, name, partial(_uninterrupted, getattr(os, name)))
     watcher = Watcher()
     namespace = {"__name__": "__main__"}
     while True:
-        job: Job = connection.recv()
-        match job.kind:
-            case "import":
+        job: Job | list[Job] = connection.recv()
+        match job:
+            case list():
+                Importer(watcher, connection.send).import_all(job)
+            case Job("import"):
                 connection.send(steps.run_import(job, watcher))
-            case "command":
+            case Job("command"):
                 connection.send(steps.run_command(job, watcher))
-            case "write" | "read":
+            case Job("write" | "read"):
                 connection.send(steps.run_file_step(job, watcher))
-            case "python":
+            case Job("python"):
                 connection.send(steps.run_python(job, watcher, namespace))
             # These two are imported late because most rounds would pay for them in vain.
-            case "pages":
+            case Job("pages"):
                 from .pages import request_pages
 
                 request_pages(job, watcher, connection.send)
-            case "tests":
+            case Job("tests"):
                 from .own_tests import run_tests
 
                 run_tests(job, watcher, connection.send)
         connection.send(None)
+
+
+def _uninterrupted(send: Callable[[int, int], None], target: int, number: int) -> None:
+    """Where the sandbox's launcher judges each signal, the wait for it ends early when a handler runs."""
+    while True:
+        with suppress(InterruptedError):
+            return send(target, number)
 
 
 def _limit_resources() -> None:
