@@ -30,9 +30,18 @@ AWKWARD = {
     "scripts/one.py": "import two\n",
     "scripts/two.py": "",
 }
+LATE = """\
+import importlib
+
+assert importlib.import_module("ba" + "se").RATE == 2
+try:
+    importlib.import_module("ex" + "tra")
+except ImportError:
+    pass
+"""
 FILES = {
     "base.py": "RATE = 2\n",
-    "late.py": "import importlib\n\nassert importlib.import_module('ba' + 'se').RATE == 2\n",
+    "late.py": LATE,
     "looker.py": "import os\n\nassert not os.path.exists('pyproject.toml')\n",
     "reader.py": "assert open('rate.txt').read() == '2'\n",
     "rate.txt": "2",
@@ -98,13 +107,16 @@ def test_a_package_is_imported_once(check, large):
         ({"rate.txt": "3"}, ["looker", "reader"], ["reader"]),
         ({"pyproject.toml": ""}, ["looker", "reader"], ["looker"]),
         ({"base/__init__.py": "RATE = 3\n"}, ALL, ["late"]),
+        ({"extra.py": "1 / 0"}, ["extra", "late", "looker", "reader"], ["extra", "late"]),
+        ({"other.py": ""}, ["looker", "other", "reader"], []),
     ],
 )
 def test_only_what_a_change_can_reach_is_imported_again(checker, large, imported, change, again, failed):
     shop = checker("")
     assert unpassed(shop.check(FILES, static=False)) == []
     report = shop.check(FILES | change, static=False)
-    assert (len(report.runs), imported, unpassed(report)) == (4, again, failed)
+    assert (imported, unpassed(report)) == (again, failed)
+    assert {f"import {name}" for name in ALL} <= {run.name for run in report.runs}
 
 
 def test_the_next_command_trusts_only_imports_that_load_code_and_no_more(command, imported, tmp_path):

@@ -37,6 +37,7 @@ class Passed(NamedTuple):
     digest: str
     """Of all that it depends on."""
     loaded: list[str]
+    sought: list[str]
     looks_around: bool
 
 

@@ -1,5 +1,6 @@
 """Imports that passed in an earlier round, and that depend on nothing which has changed since."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from reposketch.verify.harness.messages import Job, Observation
@@ -9,24 +10,23 @@ from reposketch.verify.report import Outcome, Run, Trial
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import digest
-from reposketch_shared.paths import PACKAGING_FILES
 
 
 class PassedImports:
     def __init__(self, known: Known, snapshot: Snapshot, sandbox_name: str) -> None:
         self._known, self._snapshot = known, snapshot
-        paths = sorted(snapshot.paths.difference(PACKAGING_FILES))
-        # Any import may find a new module in place of another, or count on a library that is loaded ahead.
-        assets = stamps(sorted(snapshot.assets.values()))
-        self._layout = digest(sandbox_name, *paths, "", *sorted(snapshot.libraries), *assets)
-        self._data = [path for path in sorted(snapshot.files) if not is_python(path)]
+        # Any import may count on a library that is loaded ahead, and a binary file may be a module.
+        self._setting = digest(
+            sandbox_name, *sorted(snapshot.libraries), *stamps(sorted(snapshot.assets.values()))
+        )
+        files = sorted(snapshot.digests.items())
+        self._around = digest(*(path if is_python(path) else f"{path} {text}" for path, text in files))
+        self._places = _places(snapshot.paths)
 
     def holding(self, jobs: Sequence[Job]) -> dict[str, list[Observation]]:
         known = ((job.name, self._known.passed.get(job.name)) for job in jobs)
         return {
-            name: [Observation(name)]
-            for name, passed in known
-            if passed and passed == self._as_now(passed.loaded, passed.looks_around)
+            name: [Observation(name)] for name, passed in known if passed and passed == self._as_now(passed)
         }
 
     def note(self, runs: Iterable[Run], observed: Observed) -> None:
@@ -37,11 +37,23 @@ class PassedImports:
                 seen.stop or seen.lacks or observed.changed_code
             )
             if is_clean and self._snapshot.files.keys() >= {*seen.loaded}:
-                passed[run.name] = self._as_now(seen.loaded, seen.looks_around)
+                passed[run.name] = self._as_now(seen)
         modules = self._snapshot.modules
         self._known.passed = {name: passed[name] for name in passed if name.partition(" ")[2] in modules}
 
-    def _as_now(self, loaded: list[str], looks_around: bool) -> Passed:
-        paths = [*loaded, *self._data] if looks_around else loaded
-        digests = (self._snapshot.digests.get(path, "") for path in paths)
-        return Passed(digest(self._layout, *digests), loaded, looks_around)
+    def _as_now(self, last: Passed | Observation) -> Passed:
+        texts = (self._snapshot.digests.get(path, "") for path in last.loaded)
+        places = (self._places.get(name, "") for name in last.sought)
+        inputs = digest(self._setting, self._around if last.looks_around else "", *texts, *places)
+        return Passed(inputs, last.loaded, last.sought, last.looks_around)
+
+
+def _places(paths: Iterable[str]) -> dict[str, str]:
+    """For each name, a digest of the files and folders in which a search for that module could end."""
+    found = defaultdict[str, set[str]](set)
+    for path in paths:
+        parts = path.split("/")
+        for depth, part in enumerate(parts, 1):
+            name = parts[depth - 2] if part.startswith("__init__.") else part.partition(".")[0]
+            found[name].add("/".join(parts[:depth]))
+    return {name: digest(*sorted(places)) for name, places in found.items()}

@@ -3,15 +3,14 @@
 import os
 import re
 import sys
+from types import FrameType
 from typing import Any
 
 from .messages import Observation
-from .watch import Watcher
+from .watch import IMPORT_SYSTEM, Watcher
 
-OUTWARD_EVENTS = ("open", "os.", "subprocess.", "socket.", "sqlite3.", "ctypes.")
 # Python reports no event for these, so any code that names one is taken to call it.
 UNREPORTED = {"stat", "lstat", "access", "readlink", "time_ns", "now", "today", "utcnow", "urandom"}
-IMPORT_SYSTEM = "<frozen importlib._bootstrap"
 BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]+\.pyc$")
 
 
@@ -19,23 +18,25 @@ class Inputs:
     def __init__(self, watcher: Watcher) -> None:
         self._watcher = watcher
         self._read: set[str] = set()
-        self._has_reached_out = self._is_over = False
-        sys.addaudithook(self._audit)
+        self._sought: set[str] = set()
+        self._has_reached_out = False
+        watcher.listener = self._hear
+        sys.meta_path.insert(0, self)
 
     def note(self, seen: Observation, path: str) -> None:
-        self._is_over = True
+        self._watcher.listener = None
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
         own = (BYTECODE.sub(r"\1.py", self._watcher.project_path(name)) for name in self._read)
-        seen.loaded = sorted({path, *own} - {""})
-        seen.looks_around = self._has_reached_out or any(
-            not UNREPORTED.isdisjoint(code.co_names) and not code.co_filename.startswith(IMPORT_SYSTEM)
-            for code in list(self._watcher.called.values())
-        )
+        seen.loaded, seen.sought = sorted({path, *own} - {""}), sorted(self._sought)
+        called = list(self._watcher.called.values())
+        seen.looks_around = self._has_reached_out or any(UNREPORTED.intersection(c.co_names) for c in called)
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not event.startswith(OUTWARD_EVENTS) or self._is_over:
-            return
-        caller = sys._getframe().f_back
-        is_loading = bool(caller and caller.f_code.co_filename.startswith(IMPORT_SYSTEM))
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        """As the first finder, it hears of every search, and leaves it to the others."""
+        self._sought.add(name.rpartition(".")[2])
+
+    def _hear(self, event: str, arguments: tuple[Any, ...], caller: FrameType | None) -> None:
+        is_loading = bool(caller and caller.f_globals.get("__name__") in IMPORT_SYSTEM)
         self._has_reached_out |= not is_loading
         if event == "open" and arguments[1] == "r" and isinstance(arguments[0], str | os.PathLike):
             name = os.fsdecode(arguments[0])

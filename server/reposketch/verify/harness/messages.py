@@ -64,6 +64,8 @@ class Observation:
     opened: list[str] = field(default_factory=list)
     loaded: list[str] = field(default_factory=list)
     """For an import, the project's files that it loaded."""
+    sought: list[str] = field(default_factory=list)
+    """For an import, the last name of each module that it searched for."""
     looks_around: bool = False
     """For an import: it did more with files or processes than to load modules."""
 

@@ -65,5 +65,6 @@ def _joined(first: Observation, then: Observation) -> Observation:
         entered=list(dict.fromkeys(first.entered + then.entered)),
         opened=first.opened + then.opened,
         loaded=list(dict.fromkeys(first.loaded + then.loaded)),
+        sought=list(dict.fromkeys(first.sought + then.sought)),
         looks_around=first.looks_around or then.looks_around,
     )

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import CodeType, FrameType
 from typing import IO, Any
@@ -22,6 +22,8 @@ IDLE_SECONDS = 8.0
 # Left to end the process, for loops in C code and loops that swallow `Stopped`.
 STUCK_SIGNAL = getattr(signal, "SIGVTALRM", signal.SIGTERM)
 MAX_TEXT = 20_000
+OUTWARD_EVENTS = ("open", "os.", "subprocess.", "socket.", "sqlite3.", "ctypes.")
+IMPORT_SYSTEM = ("importlib._bootstrap", "importlib._bootstrap_external")
 WINDOW_TOOLKITS = (
     "tkinter",
     "pygame",
@@ -46,6 +48,8 @@ class Watcher:
     def __init__(self) -> None:
         self.root = os.getcwd() + os.sep  # noqa: PTH109
         self.allows_servers = False
+        self.listener: Callable[[str, tuple[Any, ...], FrameType | None], None] | None = None
+        """Hears of each event that reaches outside the process, with the frame that caused it."""
         self._seen = Observation("")
         self.called: dict[int, CodeType] = {}
         self._streams = [_capture(descriptor) for descriptor in (1, 2)]
@@ -105,9 +109,16 @@ class Watcher:
             raise Stopped
 
     def _trace(self, frame: FrameType, event: str, argument: object) -> None:
-        self.called[id(frame.f_code)] = frame.f_code
+        # Reading `f_code` and calling `id` each cost a call of the audit hook.
+        if frame.f_globals.get("__name__") not in IMPORT_SYSTEM:
+            code = frame.f_code
+            self.called[object.__hash__(code)] = code
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not event.startswith(OUTWARD_EVENTS):
+            return
+        if self.listener:
+            self.listener(event, arguments, sys._getframe().f_back)
         if event in ("open", "sqlite3.connect") and isinstance(arguments[0], str | os.PathLike):
             name = str(arguments[0]).removeprefix(self.root)
             is_data = ".py" not in name and not name.startswith((sys.prefix, sys.base_prefix, "/dev/"))

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from reposketch.verify.comparison import same_result, same_text
 from reposketch.verify.report import Finding, Problem
@@ -11,10 +12,12 @@ from reposketch_shared.code.functions import Function, functions, parse
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import is_constant
 
+CACHED_EXAMPLES = 10_000
+
 
 def hard_coded_answers(snapshot: Snapshot, examples: Sequence[Example]) -> Iterator[Finding]:
     answered = [example for example in examples if example.expected]
-    for path in snapshot.modules.values():
+    for path in snapshot.modules.values() if answered else ():
         for function in functions(snapshot.files[path]).values() if path in snapshot.trees else []:
             if example := next((example for example in answered if _recites(function, example)), None):
                 message = f"It merely gives the README's answer to `{example.source}` instead of computing it"
@@ -24,7 +27,7 @@ def hard_coded_answers(snapshot: Snapshot, examples: Sequence[Example]) -> Itera
 def _recites(function: Function, example: Example) -> bool:
     if example.kind is ExampleKind.COMMAND:
         return _prints_the_output(function, example)
-    if example.kind is not ExampleKind.PYTHON or not re.search(rf"\b{function.node.name}\b", example.source):
+    if example.kind is not ExampleKind.PYTHON or function.node.name not in _words(example.source):
         return False
     match function.statements:
         case [ast.Return(ast.expr() as value)] if _is_answer(value, example):
@@ -36,6 +39,11 @@ def _recites(function: Function, example: Example) -> bool:
         _is_answer(value, example) and set(keys) <= inputs and any(map(_is_arbitrary, keys))
         for keys, value in cases
     )
+
+
+@lru_cache(maxsize=CACHED_EXAMPLES)
+def _words(source: str) -> set[str]:
+    return set(re.findall(r"\w+", source))
 
 
 def _is_answer(value: ast.expr, example: Example) -> bool:
