@@ -108,6 +108,14 @@ NAMES = {
         [code("from shop import Bag, Cart"), "## Cart", "- `add(a)` adds.", "## Bag", "- `add(a)` adds."],
         "shop:Bag shop:Bag.add shop:Cart shop:Cart.add",
     ),
+    "callback after a comma": ([CART, "It gets a `Cart`, a `done(price)` callback."], "shop:Cart"),
+    "call with keywords": ([IMPORTED, "Prices are written with `dump(mode='json')`."], ""),
+    "methods of nothing": ([IMPORTED, "`add()` and `drop()` are its methods."], ""),
+    "code switched off": ([code("import shop", "# main()", "# Count the prices now", "shop.a")], ""),
+    "constant": ([code("import shop", "shop.RATES.remove(1)")], ""),
+    "registered function": ([code("from shop import f", "@f.register(int)", "def g(a): print(a)")], "shop:f"),
+    "decorator without an import": ([code("@shop.watch(1)")], "shop:watch"),
+    "import above a session": ([code("from shop.tax import add", ">>> add(1)")], "shop.tax:add"),
     "dated release": ([IMPORTED, "## 1.2 (2020-01-31)", "- `old(a)` is gone."], ""),
     "generated release notes": (
         [IMPORTED, "## Change History", "## New Contributors", "## v1.1", "- `old(a)` is new."],
@@ -132,6 +140,12 @@ def test_required_names(parts, names):
         ("In `rates.py`, `load(path)` reads them.", "rates.py"),
         ("Import `from shop.tax import add`. In `tax.py`, `drop(net)` undoes it.", "shop/tax.py"),
         (fenced("streamlit run web.py"), "web.py"),
+        (fenced("python -m bank.server"), ""),
+        (fenced("shop/\n├── tax.py\n└── till.py"), "shop/tax.py shop/till.py"),
+        (fenced("shop/\n├── README.md\n└── try.py"), "README.md try.py"),
+        (fenced("/work\n└── try.py\n\n$ python try.py"), "try.py"),
+        (fenced("my_plugin/\n└── rates.py"), ""),
+        ("Create a file `main.py` with:\n" + code("import shop", "def f(): pass"), ""),
     ],
 )
 def test_required_files_beside_a_package(said, paths):
@@ -177,3 +191,28 @@ def test_the_command_under_a_title_that_does_not_name_it(parts):
 )
 def test_neither_tools_nor_the_project_itself_are_dependencies(parts, needed):
     assert declared_packages(read_requirements("\n\n".join(parts))) == needed
+
+
+@pytest.mark.parametrize("heading", ["add(net[, rate])", "add(net, [rate])"])
+def test_optional_parameters_in_brackets(heading):
+    assert [s.parameters for s in facts(IMPORTED, f"## {heading}").symbols] == ["net, rate=None"]
+
+
+def test_an_error_that_only_code_names_is_an_exception():
+    assert [symbol.base for symbol in facts(code("from shop import PriceError")).symbols] == ["Exception"]
+
+
+@pytest.mark.parametrize(
+    ("parts", "package"),
+    [
+        (["# POS Python SDK", code("import pos"), "See `docs.py`."], "pos"),
+        (["# Receipts for Tills", "`pip install tills-pdf`", code("import tills, tills_pdf")], "tills_pdf"),
+    ],
+)
+def test_the_package_under_a_title_that_describes_it(parts, package):
+    assert read_requirements("\n\n".join(parts)).facts.packages == (package,)
+
+
+def test_a_script_that_is_also_called_by_its_name_is_installed():
+    [command] = facts(fenced("python till.py a"), fenced("till a")).commands
+    assert (command.path, command.script) == ("till.py", "till")

@@ -8,7 +8,7 @@ from reposketch_shared.documented.command_line import Call, arguments_of, comman
 from reposketch_shared.documented.docstrings import block, docstring, function, prose, shown
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.facts import Facts
-from reposketch_shared.readme.layout import Command
+from reposketch_shared.readme.programs import Command
 from reposketch_shared.readme.sentences import SPAN, Sentence
 from reposketch_shared.readme.vocabulary import PATH_NAMES, STATUS, STDERR
 

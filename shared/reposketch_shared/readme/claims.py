@@ -3,10 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 
-from reposketch_shared import limits
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 from reposketch_shared.readme.results import (
@@ -17,6 +14,7 @@ from reposketch_shared.readme.results import (
     is_value,
     stated_result,
 )
+from reposketch_shared.readme.sentences import Signature, signature
 
 GIVES = (
     r"(?:(?:should|will) )?(?:gives?|returns?|is|yields?|becomes?|equals|produces|evaluates to|results in"
@@ -30,13 +28,6 @@ CLAUSE_START = re.compile(r"(?:[:,;.(]|\bso|\band|\bexample|\bwhile) ?$")
 INLINE_ARROW = re.compile(r"(.+\))\s*(?:[-=]+>|→|==|#)\s*(.+)")
 INPUT_HEADINGS = {"input", "in", "argument", "entrada", "before", "输入"}
 RESULT_HEADING = re.compile(r"(?i)result|return|output|gives|value|expected|after|salida|raises|输出|结果")
-
-
-@dataclass(frozen=True)
-class Signature:
-    name: str
-    required: tuple[str, ...]
-    optional: tuple[str, ...]
 
 
 class Claims:
@@ -63,8 +54,8 @@ class Claims:
     def _in_sentences(self, text: str, variables: Collection[str]) -> Iterator[tuple[str, str]]:
         subject = None
         for span in re.finditer(r"`([^`]+)`", text):
-            if signature := _signature(span[1]):
-                subject = self._signature = signature
+            if (stated := signature(span[1])) and stated.required and not stated.is_async:
+                subject = self._signature = stated
             arrow = INLINE_ARROW.fullmatch(span[1])
             if arrow and _is_concrete_call(arrow[1], variables) and is_value(arrow[2]):
                 yield arrow[1], arrow[2]
@@ -96,22 +87,12 @@ class Claims:
             return
         if _is_concrete_call(inputs[-1], variables):
             yield inputs[-1], expected
-        elif (signature := self._signature) and all(map(_is_literal, inputs)):
+        elif (stated := self._signature) and all(map(_is_literal, inputs)):
             headings = tuple(self._headings[: len(inputs)])
-            parameters = (signature.required + signature.optional)[: len(inputs)]
+            parameters = (stated.required + stated.optional)[: len(inputs)]
             fits = headings == parameters or (len(inputs) == 1 and headings[0] in INPUT_HEADINGS)
-            if fits and len(signature.required) <= len(inputs):
-                yield f"{signature.name}({', '.join(inputs)})", expected
-
-
-@lru_cache(maxsize=limits.README_NAMES)
-def _signature(text: str) -> Signature | None:
-    match expression(text.partition(" -> ")[0]):
-        case ast.Call(function, arguments, keywords) if arguments:
-            required = tuple(argument.id for argument in arguments if isinstance(argument, ast.Name))
-            if len(required) == len(arguments):
-                return Signature(ast.unparse(function), required, tuple(k.arg or "" for k in keywords))
-    return None
+            if fits and len(stated.required) <= len(inputs):
+                yield f"{stated.name}({', '.join(inputs)})", expected
 
 
 def _is_literal(text: str) -> bool:

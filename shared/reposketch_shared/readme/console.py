@@ -12,7 +12,7 @@ from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, stated_result
 
-PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+)?\$>?(?: +|$)")
+PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+|\[\w+@[^\]]+\])?\$>?(?: +|$)")
 OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")

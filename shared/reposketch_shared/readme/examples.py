@@ -25,8 +25,8 @@ AFTERWARDS = re.compile(r"(?i)\b(?:now|then|after|result|out|creat|generat|produ
 PROMPTS = ("$ ", ">>> ", "> python")
 FILE_NAME = re.compile(r"[\w./-]*\w\.[a-z]{2,6}\b")
 # A README's Python runs only where it calls the project, so no other code is taken as an input.
-NOT_INPUTS = (".py", ".pyc", ".pth", ".sh", ".bat", ".ps1")
-NOT_INPUTS += ("pyproject.toml", "requirements.txt", "README.md", "README.rst")
+CODE_SUFFIXES = (".py", ".pyc", ".pth", ".sh", ".bat", ".ps1")
+NOT_INPUTS = (*CODE_SUFFIXES, "pyproject.toml", "requirements.txt", "README.md", "README.rst")
 
 
 def find_examples(readme: Readme, programs: Collection[str], names: Collection[str] = ()) -> list[Example]:
@@ -94,7 +94,8 @@ def _output_after(following: tuple[Block, ...]) -> str | None:
         case (Block(kind=Kind.CODE, language="output") as output, *_):
             return output.text
         case (Block(kind=Kind.PARAGRAPH) as introduction, Block(kind=Kind.CODE) as output):
-            is_example = output.language in ("python", "py") or output.text.startswith(PROMPTS)
+            is_code = output.language in ("python", "py") and not output.text.startswith(("[", "{"))
+            is_example = is_code or output.text.startswith(PROMPTS)
             if OUTPUT_INTRODUCTION.fullmatch(introduction.text) and not is_example:
                 return output.text
     return None

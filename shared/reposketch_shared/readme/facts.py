@@ -9,7 +9,8 @@ from reposketch_shared.code.modules import Import, module_name, module_paths
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.inventory import Inventory
-from reposketch_shared.readme.layout import Command, Layout, find_layout, is_importable
+from reposketch_shared.readme.layout import Layout, find_layout, is_importable
+from reposketch_shared.readme.programs import Command
 from reposketch_shared.readme.scope import Scope
 from reposketch_shared.readme.sentences import SPAN, Sentence, sentences, signature
 from reposketch_shared.readme.symbol_reader import SymbolReader

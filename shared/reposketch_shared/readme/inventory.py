@@ -1,14 +1,11 @@
-"""The modules, functions and classes that a README's code shows: in drawings, examples and listings."""
+"""The modules, functions and classes that a README's code shows: in drawings and examples."""
 
-import builtins
 import re
 import sys
 from functools import cached_property
 
 from reposketch_shared.code.modules import Import, module_name
-from reposketch_shared.readme.blocks import Block
 from reposketch_shared.readme.layout import Layout, is_importable
-from reposketch_shared.readme.listings import Listed
 from reposketch_shared.readme.sentences import signature
 from reposketch_shared.readme.symbols import CLASS_NAME, Symbol, Symbols
 from reposketch_shared.readme.usage import Usage
@@ -50,12 +47,9 @@ class Inventory:
         return {name for holder, _, name in used if holder and holder.rpartition(".")[2] not in modules}
 
     def may_be_module(self, holder: str) -> bool:
-        return self._layout.holds(holder) and holder not in self._members
-
-    def imported(self, name: str, block: Block) -> Symbol | None:
-        """Of several with one name, the one that the block imports."""
-        namesakes = (symbol for symbol in self.symbols.called(name) if not symbol.owner)
-        return next((symbol for symbol in namesakes if f"from {symbol.module} import" in block.text), None)
+        """After `from shop import shop`, `shop.open()` is not the package's. `shop.RATES` is a constant."""
+        is_other = holder in self._members or re.search(r"\.[A-Z_]+\b|[(\[]", holder)
+        return self._layout.holds(holder) and not is_other
 
     def method(self, holder: str, name: str) -> Symbol | None:
         """If the holder is one of the project's classes, or a variable with an instance of one."""
@@ -65,20 +59,6 @@ class Inventory:
             return None
         self.symbols.declare(owner, module)
         return self.symbols.declare(f"{owner}.{name}", "")
-
-    def add_listed(self, listed: Listed, symbol: Symbol) -> None:
-        """`symbol` is what is listed or, for a member, its class."""
-        if listed.owner is not None and not listed.stated:
-            symbol.attributes.append(listed.name)
-        elif listed.owner is not None and listed.name != "__init__":
-            symbol = self.symbols.declare(f"{symbol.name}.{listed.name}", "")
-        if (stated := listed.stated) and not symbol.parameters:
-            symbol.parameters, symbol.is_async = stated.parameters, stated.is_async
-            symbol.returns = "" if symbol.is_class else stated.returns
-        elif listed.owner is None and not listed.stated:
-            symbol.is_class = True
-        errors = (base for base in listed.bases if is_error_name(base) and hasattr(builtins, base))
-        symbol.base = next(errors, symbol.base)
 
     def complete(self) -> None:
         for symbol in self.symbols.all:
@@ -120,15 +100,13 @@ class Inventory:
         if (owner := self.symbols.find(holder)) and owner.is_class:
             return self.symbols.declare(dotted, "")
         if holder in self._members or holder in self._locals:
-            return None  # After `from shop import shop`, `shop.open()` is not the package's.
+            return None
         if Import(holder) in self._imports and not self._layout.holds(holder):
             return None  # `torch.zeros` is not in our own `shop.torch`.
         if self._layout.holds(holder) and re.fullmatch(rf"(\w+\.)+{CLASS_NAME.pattern}", holder):
             return self.method(holder, name)
         module = next((known for known in self.modules if f".{known}".endswith(f".{holder}")), holder)
-        return (
-            self.symbols.declare(name, module) if self._layout.holds(module) and "(" not in module else None
-        )
+        return self.symbols.declare(name, module) if self.may_be_module(module) else None
 
     def _complete(self, symbol: Symbol) -> None:
         if owner := self.symbols.find(symbol.owner):
@@ -139,6 +117,8 @@ class Inventory:
         shown = [
             name.partition(".")[2] for name in self._usage.attributes if name.startswith(f"{symbol.name}.")
         ]
+        if symbol.is_class and is_error_name(symbol.name):
+            symbol.base = symbol.base or "Exception"
         if symbol.parameters == "" and any(call.args or call.keywords for call in symbol.calls):
             symbol.parameters = None  # `clean()` only marks the name as a function's.
         symbol.attributes = list(dict.fromkeys(symbol.attributes + shown))

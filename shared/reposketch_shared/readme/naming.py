@@ -42,25 +42,31 @@ class Names:
     """What the project is imported as. It may be a title that nothing imports."""
     commands: tuple[str, ...]
     """What it may be started as, once installed, with `_` for `-`."""
+    is_imported: bool
 
 
 def find_names(readme: Readme, imported: Iterable[str], started: set[str]) -> Names:
     """`imported` are the examples' top-level modules, and `started` the first words of commands."""
     title, subject = _title(readme), _subject(readme)
-    published = {_squeezed(name) for name in installed_packages(readme)}
+    published = [_squeezed(name) for name in installed_packages(readme)]
     roots = list(dict.fromkeys(imported))
     same = [root for root in roots if _squeezed(root) == _squeezed(title)]
     akin = [root for root in roots if root not in OTHER_PEOPLES and _is_part_of(root, title)]
+    # "Events for Starlette" is the `sse_starlette` that it installs.
+    akin += [
+        root for root in roots if [_squeezed(root)] == published[:1] and any(name in root for name in akin)
+    ]
     akin = sorted(akin, key=len, reverse=True) or [root for root in roots if root.lower() == subject]
     # Under a title that is a slogan, it is what is published and then run, or both imported and run.
-    akin = akin or [name for name in started & published if name == subject]
+    akin = akin or [subject] * (subject in started and subject in published)
     akin = akin or [root for root in roots if root in started - OTHER_PEOPLES]
     module = next(iter(same or akin), title)
     commands = [name for name in (title, module) if name in started]
     # "Docker helper" does not make `docker` its own, so a shortened name needs a published package.
     short = (name for name in sorted(started - OTHER_PEOPLES) if _is_part_of(name, title))
-    commands = commands or [name for name in short if published & {_squeezed(name), _squeezed(title)}]
-    return Names(module if same or akin or not commands else commands[0], tuple(commands))
+    commands = commands or [name for name in short if {_squeezed(name), _squeezed(title)} & {*published}]
+    module = module if same or akin or not commands else commands[0]
+    return Names(module, tuple(commands), module in roots)
 
 
 def installed_packages(readme: Readme) -> list[str]:
@@ -109,7 +115,8 @@ def _is_part_of(name: str, title: str) -> bool:
     """As `kanban` is of "kanban-python", and `records` of "The Records project"."""
     name = name.lower()
     is_start = _squeezed(title).startswith(_squeezed(name))
-    return len(name) >= SHORTEST_PART and (is_start or f"_{name}_" in f"_{title}_")
+    is_word = f"_{name}_" in f"_{title}_"
+    return len(name) >= SHORTEST_PART - is_word and (is_start or is_word)
 
 
 def _squeezed(name: str) -> str:

@@ -45,10 +45,11 @@ def readers_scripts(readme: Readme, programs: Collection[str]) -> Iterator[tuple
     prose = " ".join(block.text for block in readme.blocks if block.kind is not Kind.CODE)
     spoken_of = {*USUAL_PROGRAMS, *BARE_SCRIPT.findall(prose)}
     for block, following in pairwise([*code, None]):
-        if not block or not _is_whole_script(block, programs):
+        before = introductions.get(block) if block else None
+        if not block or not _is_whole_script(block, programs, before):
             continue
         labels = re.findall(r"\A#.*", block.text)
-        if (before := introductions.get(block)) and before.kind is not Kind.CODE:
+        if before and before.kind is not Kind.CODE:
             labels.append(before.text.rpartition(". ")[2])
         names = BARE_SCRIPT.findall(" ".join(labels))
         if not names and following and "__main__" in block.text:
@@ -59,10 +60,11 @@ def readers_scripts(readme: Readme, programs: Collection[str]) -> Iterator[tuple
             yield names[0], block
 
 
-def _is_whole_script(block: Block, programs: Collection[str]) -> bool:
-    """It imports the project and ends by doing something, as an excerpt seldom does."""
+def _is_whole_script(block: Block, programs: Collection[str], before: Block | None) -> bool:
+    """It imports the project, and its reader is to create it or, unlike an excerpt, it ends by acting."""
     if not block.is_python or not parses(block.text):
         return False
     tree = parse(block.text)
     uses_project = any(imported.module.partition(".")[0] in programs for imported in imports_in(tree, ""))
-    return uses_project and isinstance(tree.body[-1], ast.If | ast.Expr)
+    is_to_create = bool(before and before.text.startswith("Create a "))
+    return uses_project and (is_to_create or isinstance(tree.body[-1], ast.If | ast.Expr))

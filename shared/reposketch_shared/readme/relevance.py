@@ -33,6 +33,7 @@ class Relevance:
         only_defines = all(map(_only_defines, steps))
         ours |= {name for name in known if only_defines and name in self._names}
         steps = [step for step in steps if not self._is_signature(step, known) and not _redefines(step, ours)]
+        steps = [step for step in steps if not _cannot_succeed(step)]
         source = "\n".join(step.source for step in steps)
         if not steps or not parses(source):
             return []
@@ -106,6 +107,20 @@ def _only_defines(step: Example) -> bool:
 def _redefines(step: Example, ours: set[str]) -> bool:
     """A definition of one of the project's names is a listing, which would hide the project's."""
     return (_is_definition(step) or _is_data(step.source)) and not ours.isdisjoint(bound_names(step.source))
+
+
+def _cannot_succeed(step: Example) -> bool:
+    """A `raise` or a `return`, or a statement with a `...` for its reader to fill in."""
+    statement = parse(step.source).body[0]
+    if step.expected is not None or not isinstance(statement, ast.Expr | ast.Assign):
+        return step.expected is None and isinstance(statement, ast.Raise | ast.Return)
+    holders = (
+        node
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Call | ast.keyword | ast.List | ast.Assign)
+    )
+    parts = (part for holder in holders for part in ast.iter_child_nodes(holder))
+    return any(isinstance(p, ast.Constant) and p.value is ... for p in parts)
 
 
 def _constructs(tree: ast.Module, free: set[str]) -> bool:

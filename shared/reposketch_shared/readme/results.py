@@ -13,7 +13,7 @@ RAISED = re.compile(rf"(?:(?i:this|will|should) )*{RAISING_VERB}:? (?:an? )?`?({
 SHOWN_ERROR = re.compile(r"((?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:: .+)?)(?:[!.]| \(.*|, .*| - .*)?")
 MARKER = re.compile(
     r"(?:[-=]+>|→|⇒|==?(?= )|>+(?= )"
-    r"|(?:expected )?(?:output|result|prints|returns|expected|salida|输出)[:：])\s*",
+    r"|(?:expected )?(?:outputs?|result|prints|returns|expected|salida|输出)[:：])\s*",
     re.IGNORECASE,
 )
 VERB = re.compile(
@@ -94,8 +94,8 @@ def printed_result(comment: str, quoted: set[str]) -> str | None:
     """After `print`, any text is the result unless it reads like a sentence about the code."""
     if stated := stated_result(comment):
         return stated
-    is_remark = comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈", "e.g."))
-    if not comment or is_remark or MARKER.match(comment) or DESCRIPTION.fullmatch(comment):
+    is_remark = comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈", "e.g.", "prints "))
+    if not comment or is_remark or MARKER.match(comment) or "`" in comment or DESCRIPTION.fullmatch(comment):
         return None
     words = re.findall(r"[^\W\d_]+", comment.lower())
     echoes_input = sum(word in quoted for word in words) * 2 > len(words)

@@ -9,7 +9,7 @@ from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.inventory import Inventory
 from reposketch_shared.readme.layout import Layout
-from reposketch_shared.readme.listings import labels, listed_in
+from reposketch_shared.readme.listings import Listings
 from reposketch_shared.readme.sentences import Sentence, Signature, heading_name, signature
 from reposketch_shared.readme.symbols import CLASS_NAME, Symbol
 from reposketch_shared.readme.vocabulary import ERROR_MODULES, RAISING
@@ -20,7 +20,6 @@ FILE_SUFFIX = re.compile(
 CLASS_HEADING = re.compile(r"(?:[Cc]lass )?`?(?:\w+\.)*(\w+)`?(?: [Cc]lass)?")
 DOTTED = re.compile(r"[a-z_]\w*(\.[a-z_]\w*)+")
 NAME = re.compile(r"[^\W\d][\w.]*")
-KEYWORDS_ONLY = re.compile(r"\w+=")
 
 
 class Scope:
@@ -34,9 +33,7 @@ class Scope:
         self._layout = layout
         self._inventory = inventory
         self._symbols = inventory.symbols
-        self._labels = labels(readme.blocks)
-        self._inner: set[str] = set()
-        """Functions that listings define inside others."""
+        self._listings = Listings(readme, inventory.symbols)
 
     def enter(self, block: Block) -> None:
         if block.kind is Kind.HEADING:
@@ -48,7 +45,8 @@ class Scope:
         if made and (shown := [s for s in self._symbols.all if s.name in made and s.is_class and s.calls]):
             self.owner = shown[-1]
         if block.is_python:
-            self._read_listing(block)
+            module = self._module if _names(block, self._module) else ""
+            self.owner = self._listings.read(block, module, self.owner)
 
     def turn_to(self, subject: Symbol, sentence: Sentence) -> None:
         if subject.is_class:
@@ -78,7 +76,7 @@ class Scope:
         is_class = bool(CLASS_NAME.fullmatch(name))
         if holder:
             symbol = self._qualified(holder, name, sentence) if stated or is_class else None
-        elif symbol := self._known(name, is_introduced=sentence.text.startswith(f"`{span}`")):
+        elif symbol := self._known(name, is_introduced=sentence.opens_with(span)):
             symbol.module = symbol.module or (modules[0] if modules and is_class else "")
         elif is_class:
             symbol = self._new_class(name, span, sentence, modules)
@@ -99,48 +97,19 @@ class Scope:
                 return symbol
         return None
 
-    def _read_listing(self, block: Block) -> None:
-        """Only of names that are known or have a label. Any other definition may be the reader's own code."""
-        shown: dict[str, Symbol | None] = {}
-        for listed in listed_in(block):
-            if listed.is_inner:
-                self._inner.add(listed.name)
-                continue
-            if listed.owner is None:
-                symbol = self._inventory.imported(listed.name, block) or self._symbols.find(listed.name)
-                if not symbol and listed.name in self._labels and listed.name not in self._inner:
-                    symbol = self._symbols.declare(listed.name, self._module * _names(block, self._module))
-                if not listed.stated:
-                    shown[listed.name] = symbol
-                    self.owner = symbol if symbol and not symbol.base else None
-            elif listed.owner:
-                symbol = shown.get(listed.owner)
-            else:
-                owners = [self._symbols.find(s.owner) for s in self._symbols.called(listed.name) if s.owner]
-                named = [owner for owner in owners if owner and f"{owner.name}." in "".join(block.section)]
-                symbol = next(iter(named), self.owner or (owners[0] if len(owners) == 1 else None))
-            if symbol:
-                self._inventory.add_listed(listed, symbol)
-
     def _module_in(self, span: str, sentence: Sentence) -> str:
-        if span in self._layout.notes or span in self._layout.loose_files:
+        if span in self._layout.loose_files:
             module = module_name(span)
-            if span in self._layout.loose_files:
-                return next(
-                    (known for known in self._inventory.modules if known.endswith(f".{module}")), module
-                )
-            return (
-                module
-                if span.endswith(".py") and (self._layout.holds(module) or not self._layout.packages)
-                else ""
-            )
+            return next((known for known in self._inventory.modules if known.endswith(f".{module}")), module)
+        if span in self._layout.notes:
+            is_ours = self._layout.holds(module_name(span)) or not self._layout.packages
+            return module_name(span) if span.endswith(".py") and is_ours else ""
         if not DOTTED.fullmatch(span) or not self._layout.holds(span):
             return ""
         holder, _, name = span.rpartition(".")
         is_file = FILE_SUFFIX.fullmatch(name) or f"{holder}.py" in self._layout.notes
-        return (
-            "" if is_file or self._symbols.find(name) or wording.is_called_a_member(span, sentence) else span
-        )
+        is_member = self._symbols.find(name) or wording.is_called_a_member(span, sentence)
+        return "" if is_file or is_member else span
 
     def _known(self, name: str, is_introduced: bool) -> Symbol | None:
         methods = [symbol for symbol in self._symbols.called(name) if symbol.owner]
@@ -161,33 +130,28 @@ class Scope:
         return symbol
 
     def _new_class(self, name: str, span: str, sentence: Sentence, modules: list[str]) -> Symbol | None:
-        is_class = name != span or modules or wording.is_called_a_class(name, sentence)
-        is_examples_own = name in self._inventory.subclasses and not sentence.text.startswith(f"`{span}`")
-        if (
-            hasattr(builtins, name)
-            or is_examples_own
-            or not (is_class or name in self._inventory.drawn_classes)
-        ):
+        if hasattr(builtins, name) or (name in self._inventory.subclasses and not sentence.opens_with(span)):
+            return None
+        is_shown_as_one = name != span or modules or name in self._inventory.drawn_classes
+        if not is_shown_as_one and not wording.is_called_a_class(name, sentence):
             return None
         home = "" if RAISING.search(sentence.text) else self._module
         return self._symbols.declare(name, modules[0] if modules else home)
 
     def _is_presented(self, stated: Signature, span: str, sentence: Sentence, has_subject: bool) -> bool:
         """Whether a sentence that names no module is about a new function, and does not just mention one."""
-        is_used_on_objects = stated.name in self._inventory.unplaced_methods
-        if sentence.text.startswith(f"`{span}`") and (
-            has_subject or stated.parameters or not sentence.is_clause
-        ):
-            return bool(self.owner or stated.parameters) or not is_used_on_objects
-        if has_subject or is_used_on_objects:
-            return False
+        is_method = stated.name in self._inventory.unplaced_methods
+        is_method |= span.endswith("()") and not self.owner and "methods" in sentence.text
+        if sentence.opens_with(span) and (stated.parameters or not sentence.is_aside):
+            return bool(self.owner or stated.parameters) or not is_method
         is_at_home = _names(sentence.block, self.owner.name if self.owner else self._module)
-        is_offered = wording.is_offered(stated.name, span, sentence, has_class=bool(self.owner))
-        return is_offered or (is_at_home and span.endswith("()"))
+        is_offered = wording.is_offered(span, sentence, has_class=bool(self.owner), is_at_home=is_at_home)
+        return is_offered and not has_subject and not is_method
 
     def _new_function(self, stated: Signature, span: str, sentence: Sentence) -> Symbol | None:
         name = stated.name
-        if name in self._inner or (hasattr(builtins, name) and not sentence.text.startswith(f"`{span}`")):
+        is_builtin = hasattr(builtins, name) and not sentence.opens_with(span)
+        if is_builtin or name in self._listings.inner or wording.is_callback(name, span, sentence):
             return None
         if self.owner:
             return self._symbols.declare(f"{self.owner.name}.{name}", "")
@@ -196,9 +160,7 @@ class Scope:
     def _describe(self, symbol: Symbol, span: str, sentence: Sentence) -> None:
         if stated := signature(span):
             # "Then `open(early=True)` will" shows a call, and not the default.
-            is_call = (
-                symbol.calls and KEYWORDS_ONLY.match(stated.parameters) and wording.around(span, sentence)[0]
-            )
+            is_call = symbol.calls and re.match(r"\w+=", stated.parameters) and not sentence.opens_with(span)
             if not is_call and (symbol.parameters is None or len(stated.parameters) > len(symbol.parameters)):
                 symbol.parameters, symbol.returns = stated.parameters, stated.returns
             symbol.is_async |= stated.is_async

@@ -16,8 +16,9 @@ from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.readme.blocks import Block
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, is_value, printed_result, quoted_words, stated_result
-from reposketch_shared.readme.sessions import session_parts
+from reposketch_shared.readme.sessions import IPYTHON, session_parts
 
+NOTEBOOK_COMMAND = re.compile(r"(?m)^(?:!|%%?)(?:pip|time\w*|matplotlib|load_ext)\b.*")
 PLAIN_DECORATORS = re.compile(r"property|\w+method|overload|\w+\.setter")
 # The last line of a traceback whose other lines are left out.
 QUALIFIED_ERROR = re.compile(r"(?:\w+\.)+[A-Z]\w*[a-z]\w*: .+")
@@ -26,8 +27,8 @@ SHORTENED_TRACEBACK = re.compile(r"\A<?\.\.\.>?\n(?=[\w.]+(?:Error|Exception)\b.
 
 def python_steps(block: Block) -> list[Example]:
     """A script's docstrings may hold sessions of their own."""
-    code = textwrap.dedent(block.text)
-    is_script = block.is_python and parses(code)
+    code = NOTEBOOK_COMMAND.sub("", textwrap.dedent(block.text))
+    is_script = block.is_python and parses(code) and not IPYTHON.match(code)
     script = _script_steps(code, block) if is_script else []
     return [*script, *_session_steps(block)]
 

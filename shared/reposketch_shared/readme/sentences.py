@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
+from keyword import iskeyword
 
 from reposketch_shared import limits
 from reposketch_shared.code.functions import parse, parses
@@ -16,6 +17,8 @@ CALL = re.compile(
     r"(?P<waits>async |await )?(?:def |class )?(?P<name>[^\W\d][\w.]*)\((?P<inside>.*)\)"
     r"(?:\s*->\s*(?P<returns>.+?))?:?"
 )
+OPTIONAL = re.compile(r"(?<=\w)(?:, \[| ?\[,)[\w, \[\]]{,200}\]$")
+"""As in `f(a[, b])` and `f(a, [b], [c])`."""
 SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 PLAIN_TYPE = re.compile(r"(?:\b(?:int|float|str|bool|bytes|list|dict|set|tuple|None)\b|[\[\], |])+")
 CLAUSE_END = re.compile(r"[,;] (\w{1,3} )?$")
@@ -32,18 +35,23 @@ class Signature:
     is_async: bool = False
     is_method: bool = False
     """Whether it was written with `self` or `cls`, which `parameters` leaves out."""
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
     block: Block
-    is_clause: bool = field(default=False, compare=False, repr=False)
-    """Whether it was cut from the middle of a longer one."""
+    is_aside: bool = field(default=False, compare=False, repr=False)
+    """Whether it was cut from a longer one that starts with something else than a name."""
 
     @cached_property
     def spans(self) -> list[str]:
         return SPAN.findall(self.text)
+
+    def opens_with(self, span: str) -> bool:
+        return self.text.startswith(f"`{span}`")
 
     @property
     def is_label(self) -> bool:
@@ -55,15 +63,39 @@ class Sentence:
 def signature(span: str) -> Signature | None:
     """`f(a, b=1)` states a signature, and `f(2)` is only a call."""
     call = CALL.fullmatch(span.strip())
-    if not call or not parses(header := f"def f({call['inside']}): pass"):
+    if not call or not (listed := _parameters(call["inside"])):
+        return None
+    text, required, optional = listed
+    parameters, is_method = re.subn(r"^(self|cls)\b(: \S+)?(, /)?,? ?", "", text)
+    returns = call["returns"] or ""
+    returns = returns if PLAIN_TYPE.fullmatch(returns) and parses(returns) else ""
+    return Signature(
+        call["name"],
+        parameters,
+        returns,
+        bool(call["waits"]),
+        bool(is_method),
+        required[is_method:],
+        optional,
+    )
+
+
+def _parameters(inside: str) -> tuple[str, tuple[str, ...], tuple[str, ...]] | None:
+    """As Python writes them, and the names of those without and with a default."""
+    names = tuple(inside.split(", "))
+    if all(name.isidentifier() and not iskeyword(name) for name in names):
+        return inside, names, ()  # Most are plain names, which spares the parser.
+    if not parses(header := f"def f({OPTIONAL.sub(_with_defaults, inside)}): pass"):
         return None
     function = parse(header).body[0]
     assert isinstance(function, ast.FunctionDef)
-    parameters, has_self = re.subn(r"^(self|cls)\b(: \S+)?(, /)?,? ?", "", ast.unparse(function.args))
-    returns = (
-        call["returns"] if PLAIN_TYPE.fullmatch(call["returns"] or "") and parses(call["returns"]) else ""
-    )
-    return Signature(call["name"], parameters, returns, bool(call["waits"]), bool(has_self))
+    names = tuple(parameter.arg for parameter in [*function.args.posonlyargs, *function.args.args])
+    count = len(names) - len(function.args.defaults)
+    return ast.unparse(function.args), names[:count], names[count:]
+
+
+def _with_defaults(optional: re.Match[str]) -> str:
+    return "".join(f", {name}=None" for name in re.findall(r"\w+", optional[0]))
 
 
 def heading_name(heading: str) -> str:
@@ -75,7 +107,9 @@ def sentences(block: Block, headings: Sequence[str] = ()) -> Iterator[Sentence]:
     """`headings` are those of the table that the block is a row of."""
     for passage in _passages(block, headings):
         for text in split_prose(passage, SENTENCE_END):
-            yield from (Sentence(clause, block, index > 0) for index, clause in enumerate(_clauses(text)))
+            first, *rest = _clauses(text)
+            yield Sentence(first, block)
+            yield from (Sentence(clause, block, is_aside=text[0] != "`") for clause in rest)
 
 
 def _passages(block: Block, headings: Sequence[str]) -> list[str]:
@@ -110,7 +144,10 @@ def _described_in_code(code: str) -> Iterator[str]:
         if not lines[0].lstrip().startswith("#"):
             yield from (f"`{line}`" for line in lines if re.fullmatch(r"\w+\(.*\) -> [^#]+", line))
             continue
-        comments = "\n".join(line.strip("# ") for line in lines)
+        # A bare `# main()` is code that was switched off.
+        comments = "\n".join(
+            line.strip("# ") for line in lines if not re.fullmatch(r"[\s#]+[\w.]+\(\)", line)
+        )
         for text in (" ".join(part.split()) for part in re.split(r"\n(?=[\w.]+\(.*\):? )", comments)):
             called = re.match(r"(?:\w+ = )?(?:print\()?([a-z_][\w.]*)\(", below[0])
             if (head := re.match(r"([\w.]+\(.*?\))\s*[:-]?\s*(.*)", text)) and signature(head[1]):

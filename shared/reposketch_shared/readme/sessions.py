@@ -10,6 +10,8 @@ from reposketch_shared.code.functions import parses
 DOCSTRING_END = re.compile(r"""(?m)^ *(?:"{3}|'{3})$""")
 TIGHT_PROMPT = re.compile(r"(?m)^( *>>>)(?=[A-Za-z_][\w.]*[ (])")
 PROMPT_IN_A_BODY = re.compile(r"(?m)(?<=\n)( *)>>>(?= {3,}\S)")
+IPYTHON = re.compile(r"(?m)^In \[\d+\]: ")
+IPYTHON_PROMPTS = {IPYTHON.pattern: ">>> ", r"^ +\.\.\.: ?": "... ", r"^Out\[\d+\]: ": ""}
 UNPROMPTED = re.compile(r"(?m)^>>>\n((?:@|def |class )(?:(?!>>>).*\n)*)")
 """Definitions under an empty prompt."""
 MOST_CONTINUED_LINES = 30
@@ -18,6 +20,8 @@ MOST_CONTINUED_LINES = 30
 
 def session_parts(text: str) -> Iterator[doctest.Example]:
     """Read one by one, since doctest gives up on a whole session for one fault."""
+    for prompt_of_ipython, plain in IPYTHON_PROMPTS.items() if IPYTHON.search(text) else ():
+        text = re.sub(prompt_of_ipython, plain, text, flags=re.MULTILINE)
     tidy = PROMPT_IN_A_BODY.sub(r"\1...", TIGHT_PROMPT.sub(r"\1 ", text.expandtabs()))
     tidy = UNPROMPTED.sub(_prompted, tidy)
     line = 0

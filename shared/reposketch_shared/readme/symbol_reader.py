@@ -62,7 +62,7 @@ class SymbolReader:
 
     def _subject_among(self, named: list[tuple[str, Symbol]], sentence: Sentence) -> Symbol | None:
         for span, symbol in named:
-            is_first = sentence.text.startswith(f"`{span}`")
+            is_first = sentence.opens_with(span)
             if not symbol.base and (
                 is_first or (signature(span) and not (self._subject and symbol.sentences))
             ):

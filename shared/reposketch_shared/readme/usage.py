@@ -10,7 +10,7 @@ from reposketch_shared.code.functions import parse, parses
 from reposketch_shared.code.modules import Import, imports_in
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.sentences import SPAN
-from reposketch_shared.readme.sessions import session_parts
+from reposketch_shared.readme.sessions import IPYTHON, session_parts
 
 STATEMENT_START = re.compile(r"\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
 
@@ -49,10 +49,12 @@ def _sources(block: Block) -> list[str]:
         return [span for span in SPAN.findall(block.text) if span.startswith("from ")]
     if not block.is_python:
         return []
-    if parses(code := textwrap.dedent(block.text)):
+    if parses(code := textwrap.dedent(block.text)) and not IPYTHON.match(code):
         return [code]
-    session = [part.source for part in session_parts(code)]
-    return session or [part for part in STATEMENT_START.split(code) if block.language or "import " in part]
+    script = re.split(r"(?m)^ *>>>|^In \[", code, maxsplit=1)[0]
+    parts = (part for part in STATEMENT_START.split(script) if block.language or "import " in part)
+    statements = [part + "\ndef f(): pass" * part.startswith("@") for part in parts]
+    return statements + [part.source for part in session_parts(code)]
 
 
 def _read(tree: ast.Module, usage: Usage) -> None:
@@ -82,7 +84,7 @@ def _read(tree: ast.Module, usage: Usage) -> None:
         mark for node in nodes for part in ("decorator_list", "bases") for mark in getattr(node, part, ())
     }
     for node in (node for node in nodes if isinstance(node, ast.Attribute)):
-        if node in marks:
+        if node in marks or node.attr == "register":
             usage.calls.setdefault(_dotted(node, usage), [])
         elif isinstance(node.value, ast.Name):
             usage.holders.add(usage.aliases.get(node.value.id, node.value.id))

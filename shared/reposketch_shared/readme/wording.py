@@ -2,8 +2,9 @@
 
 import builtins
 import re
+from functools import lru_cache
 
-from reposketch_shared.readme.sentences import Sentence
+from reposketch_shared.readme.sentences import SPAN, Sentence
 from reposketch_shared.readme.vocabulary import RAISING
 
 MODULE_BEFORE = re.compile(r"(?i)\b(?:sub-?)?(?:module|package)s?:? $")
@@ -38,12 +39,15 @@ def is_called_a_class(name: str, sentence: Sentence) -> bool:
     before, after = around(name, sentence)
     if before.endswith("class ") or CLASS_AFTER.match(after) or f"`{name}(" in sentence.text:
         return True
-    is_of_errors = (
-        not before
-        or RAISING.search(sentence.text)
-        or OF_ERRORS.search(" ".join([before, after, *sentence.block.section[-1:]]))
-    )
-    return is_raised(name, sentence) or (is_error_name(name) and bool(is_of_errors))
+    if not is_error_name(name):
+        return is_raised(name, sentence)
+    return not before or _is_about_errors(sentence)
+
+
+@lru_cache(maxsize=1)
+def _is_about_errors(sentence: Sentence) -> bool:
+    words = " ".join([SPAN.sub("", sentence.text), *sentence.block.section[-1:]])
+    return bool(RAISING.search(words) or OF_ERRORS.search(words))
 
 
 def is_error_name(name: str) -> bool:
@@ -53,7 +57,7 @@ def is_error_name(name: str) -> bool:
 def is_raised(span: str, sentence: Sentence) -> bool:
     before, after = around(span, sentence)
     passive = re.match(r" \w+ ", after)
-    return any(map(RAISING.search, before.split()[-3:])) or bool(
+    return any(map(RAISING.search, before.rsplit(maxsplit=3)[-3:])) or bool(
         passive and RAISING.match(after, passive.end())
     )
 
@@ -64,13 +68,18 @@ def stated_base(span: str, sentence: Sentence) -> str:
     return said[1] if said and hasattr(builtins, said[1]) else ""
 
 
-def is_offered(name: str, span: str, sentence: Sentence, *, has_class: bool) -> bool:
+def is_callback(name: str, span: str, sentence: Sentence) -> bool:
+    """A function that the project's user writes."""
+    is_parameter = any(f"{start}{name}{end}" in sentence.text for start in ("(", ", ") for end in ":,)=")
+    is_called_so = f"`{span}` callback" in sentence.text
+    return is_called_so or (is_parameter and not sentence.opens_with(span))
+
+
+def is_offered(span: str, sentence: Sentence, *, has_class: bool, is_at_home: bool) -> bool:
     """Whether a call inside a sentence is the project's, as "like `isoformat()`" need not be."""
     before, after = around(span, sentence)
-    is_parameter = any(name in re.findall(r"[(,] ?(\w+)", other) for other in sentence.spans if other != span)
-    if is_parameter or after.startswith(" callback") or (after.startswith(" method") and not has_class):
-        return False
-    is_called_so = before.lower().endswith(("call ", "function ")) or after.startswith(
-        (" function", " method")
-    )
-    return is_called_so or not span.endswith("()")
+    if after.startswith(" method"):
+        return has_class
+    is_called_so = before.lower().endswith(("call ", "function ")) or after.startswith(" function")
+    names_parameters = not re.search(r"\(\)|\(\w+=", span)
+    return is_called_so or names_parameters or is_at_home
