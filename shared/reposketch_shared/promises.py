@@ -10,7 +10,7 @@ from functools import lru_cache
 from reposketch_shared.code.distributions import DISTRIBUTIONS, canonical, third_party_modules
 from reposketch_shared.code.functions import CACHED_FILES, parse, parses
 from reposketch_shared.code.modules import imported_path, imports_in, is_python, module_paths
-from reposketch_shared.code.names import bound_by, variables_in
+from reposketch_shared.code.names import bound_by, defined_in, variables_in
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.naming import needed_packages
 from reposketch_shared.readme.sentences import SPAN
@@ -76,7 +76,8 @@ def _missing_symbols(requirements: Requirements, code: dict[str, str]) -> Iterat
     """A name that exists anywhere is let pass: the README may have been misread about its place."""
     modules = module_paths(code)
     public = [symbol for symbol in requirements.facts.symbols if not re.match(r"_[^_]", symbol.short_name)]
-    missing = [symbol for symbol in public if symbol.module in modules]
+    at_the_top = {name for source in code.values() for name in defined_in(source)}
+    missing = [s for s in public if s.module in modules and s.short_name not in at_the_top]
     for source in code.values():
         missing = [s for s in missing if s.short_name not in source or s.short_name not in _names(source)]
     for symbol in missing:
