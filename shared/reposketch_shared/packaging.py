@@ -6,9 +6,10 @@ from collections.abc import Mapping
 
 import tomlkit
 
+from reposketch_shared.code.calls import file_imports
 from reposketch_shared.code.distributions import canonical, third_party_imports
-from reposketch_shared.code.functions import FunctionNode, functions, parse, parses
-from reposketch_shared.code.modules import imports_in, is_python, module_name, module_paths
+from reposketch_shared.code.functions import FunctionNode, functions, parses
+from reposketch_shared.code.modules import is_python, module_name, module_paths
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import is_rst
 from reposketch_shared.requirements import Requirements
@@ -83,7 +84,7 @@ def _entry_point(path: str, code: Mapping[str, str]) -> str | None:
     if path not in code or not parses(code[path]):
         return None
     modules = module_paths(code)
-    homes = {imported.name: modules.get(imported.module) for imported in imports_in(parse(code[path]), path)}
+    homes = {imported.name: modules.get(imported.module) for imported in file_imports(code[path], path)}
     for name in ENTRY_FUNCTIONS:
         home = homes.get(name) or path
         function = functions(code[home]).get(name) if parses(code[home]) else None

@@ -78,7 +78,7 @@ async def test_one_malformed_entry_costs_no_other(tree_from):
 
 
 async def test_a_long_loop_that_runs_into_the_limit_keeps_its_entries(tree_from):
-    assert await tree_from(*[cut_off(f"{PLAIN}shop/more.py\n" * 9 + "shop/cut.p")] * 3) == (
+    assert await tree_from(*[cut_off(f"{PLAIN}shop/more.py\n" * 30 + PLAIN[:7])] * 3) == (
         ["shop/extra.py", "shop/more.py"],
         "",
     )
@@ -100,3 +100,7 @@ async def test_a_bad_line_in_the_users_tree_is_named(build, folder, line):
     with pytest.raises(BadInput, match=line):
         await build(SeededModel(SHOP))
     assert not (folder / "shop").exists()
+
+
+async def test_a_number_that_a_model_copied_from_an_example_is_no_file(tree_from):
+    assert await tree_from(f"{PLAIN}70.7\n") == (["shop/extra.py"], "")

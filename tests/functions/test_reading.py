@@ -81,7 +81,7 @@ def test_a_missing_source_is_named(source, cause, monkeypatch):
         ("x.jsonl", b"\n", "holds no records"),
         ("x.jsonl", b'{"a": 1}', "no known data set"),
         ("x.jsonl", json.dumps(MBPP).encode() + b"\n{oops", "no valid JSON in line 2"),
-        ("x.jsonl", json.dumps(MBPP).encode() + b'\n{"task_id": 2}', r"line 2 .*text: Field required"),
+        ("x.jsonl", json.dumps(MBPP).encode() + b'\n{"task_id": 2}', r"line 2 .*text: field required"),
         ("x.jsonl", json.dumps(MBPP | {"test_list": []}).encode(), "test_list"),
         ("x.jsonl", json.dumps(MBPP).encode("utf-16"), "not UTF-8"),
         ("x.jsonl.gz", gzip.compress(b"{}" * 99)[:-9], "cannot be read"),

@@ -79,7 +79,7 @@ async def is_documented(job: Job, path: str) -> bool:
 
 
 def documented_sketch(job: Job, path: str) -> str:
-    imports = [*job.tree.get(path, ()), *job.requirements.facts.tree().get(path, ())]
+    imports = [*job.tree.get(path, ()), *job.named_tree.get(path, ())]
     modules = module_paths(job.tree)
     return DocumentedSketcher(job.requirements).file(
         path, [i for i in dict.fromkeys(imports) if i.module in modules]

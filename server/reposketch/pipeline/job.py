@@ -88,6 +88,11 @@ class Job:
         """Whether the README says enough of a file to compute its sketch."""
         return cache(DocumentedSketcher(self.requirements).describes)
 
+    @cached_property
+    def named_tree(self) -> Tree:
+        """The files that the README names, with the imports that it implies."""
+        return self.requirements.facts.tree()
+
     @property
     def shows_notes(self) -> bool:
         return Ablation.NO_IMPORTS not in self.options.ablations and self.options.language == "Python"

@@ -41,6 +41,7 @@ LONG_LISTING = 1500
 NOT_WRITTEN = re.compile(
     r"(?i).*\.(png|jpe?g|gif|ico|pdf|zip|db|sqlite3?|pyc|so|ttf|woff2?|mp[34]|wav|ogg|pkl|log|lock)"
     r"|(readme|licen[cs]e|changelog|contributing)(\.\w+)?|requirements\.txt|setup\.cfg"
+    r"|[\W\d_]+"  # A number from an example, which a small model went on to copy.
 )
 
 
@@ -60,7 +61,7 @@ async def proposed_tree(job: Job, remark: str = "") -> Tree:
     scaffolded = await job.is_scaffolded()
     for attempt in range(ATTEMPTS):
         if scaffolded and facts.lays_out_project:
-            tree = facts.tree()
+            tree = job.named_tree
         elif scaffolded and job.tree and remark:
             tree = {}  # A small model cannot tell whether a change needs a new file.
         elif scaffolded:
@@ -74,7 +75,7 @@ async def proposed_tree(job: Job, remark: str = "") -> Tree:
             f"The model named no usable file: write {TREE_PATH} yourself, or try another model."
         )
     named = {
-        path: notes for path, notes in facts.tree().items() if not _stands_in(path, {**job.tree, **tree})
+        path: notes for path, notes in job.named_tree.items() if not _stands_in(path, {**job.tree, **tree})
     }
     # `python app.py` needs that very file, and a package `app/` is no stand-in for it.
     started = rival_modules([*facts.command_paths, *tree]).keys() & facts.command_paths

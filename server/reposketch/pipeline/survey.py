@@ -36,6 +36,9 @@ class Stale:
         return "; ".join(reasons)
 
 
+UP_TO_DATE = Stale()
+
+
 class Survey:
     """Of the project as it stood when the survey was made.
 
@@ -77,13 +80,15 @@ class Survey:
 
     @cached_property
     def stale(self) -> dict[FunctionId, Stale]:
-        found = {target: self._staleness(target) for target in self.targets if target not in self.dropped}
-        return {target: stale for target, stale in found.items() if stale.reason}
+        found = (
+            (t, self._staleness(t, record)) for t, record in self._records.items() if t not in self.dropped
+        )
+        return {target: stale for target, stale in found if stale != UP_TO_DATE}
 
     @cached_property
     def dropped(self) -> set[FunctionId]:
         """What served only passages that are gone and is called by nothing that stays, with its helpers."""
-        if not (gone := {target for target in self.targets if self._has_lost_its_purpose(target)}):
+        if not (gone := {t for t, record in self._records.items() if self._has_lost_its_purpose(t, record)}):
             return gone
         callees = {t: {*self._calls.callees(t)} for t in self.targets if t.name and not self._is_own_test(t)}
         while helpers := {c for t in gone for c in callees.get(t, ()) if self._is_helper(c)} - gone:
@@ -105,7 +110,7 @@ class Survey:
                 continue
             units = lock.files.setdefault(target.path, {})
             record = units.setdefault(unit_of(target), Unit(owner=Owner.USER, hash=current))
-            record.is_unasked = self._has_lost_its_purpose(target)
+            record.is_unasked = self._has_lost_its_purpose(target, record)
             record.blocks = sorted(self.trace.blocks(target))
             lock.other_blocks |= {b: self.blocks[b] for b in record.blocks if b not in lock.blocks}
             if target.name:
@@ -125,6 +130,10 @@ class Survey:
             unit.blocks = sorted({self.changes.corrected.get(block, block) for block in unit.blocks})
         lock.set_blocks(self.blocks)
 
+    @cached_property
+    def _records(self) -> dict[FunctionId, Unit]:
+        return {target: record for target in self.targets if (record := self.record(target))}
+
     def _targets_in(self, path: str) -> list[FunctionId]:
         if path in PACKAGING_FILES:
             return []
@@ -140,10 +149,8 @@ class Survey:
     def _callees(self, target: FunctionId) -> dict[str, str]:
         return {str(callee): signature for callee, signature in self._calls.callees(target).items()}
 
-    def _staleness(self, target: FunctionId) -> Stale:
-        if not (record := self.record(target)):
-            return Stale()
-        stale = Stale(list(self._passages(target, record)))
+    def _staleness(self, target: FunctionId, record: Unit) -> Stale:
+        stale = Stale(list(self._passages(target, record)) if record.blocks or self.new_passages else [])
         if target.name and record.signatures:
             # Whoever has changed the body as well has already seen to it.
             is_same_body = self._hash(target.path, unit_of(target)) == (record.checked or record.hash)
@@ -168,11 +175,10 @@ class Survey:
             if block not in record.blocks and block not in successors.values():
                 yield self.new_passages[block]
 
-    def _has_lost_its_purpose(self, target: FunctionId) -> bool:
-        record = self.record(target)
-        if record and record.is_unasked:
+    def _has_lost_its_purpose(self, target: FunctionId, record: Unit) -> bool:
+        if record.is_unasked:
             return not any(map(self.trace.is_named, self.trace.blocks(target)))
-        if not record or not (lost := self._lost(record)):
+        if not (record.blocks and (lost := self._lost(record))):
             return False
         name = spoken_name(target)
         if name and any(name in names_in(self._known[block]) for block in lost):

@@ -11,6 +11,11 @@ from reposketch_shared.code.sketches import outline
 _outline = lru_cache(maxsize=CACHED_FILES)(outline)
 
 
+@lru_cache(maxsize=CACHED_FILES)
+def file_imports(source: str, path: str) -> tuple[Import, ...]:
+    return tuple(imports_in(parse(source), path)) if parses(source) else ()
+
+
 class Neighbours:
     def __init__(self, files: Mapping[str, str]) -> None:
         self._files = files
@@ -21,7 +26,7 @@ class Neighbours:
         """For each file that this one imports, the names taken from it, or None for all."""
         source = self._files.get(path, "")
         found: dict[str, set[str] | None] = {}
-        for imported in [*noted, *(imports_in(parse(source), path) if parses(source) else ())]:
+        for imported in [*noted, *file_imports(source, path)]:
             other = imported_path(imported, self._modules)
             if other and other != path and parses(self._files[other]):
                 names = found.get(other, set())

@@ -1,22 +1,20 @@
 """The functions of a Python file: the units that are filled, checked and repaired."""
 
 import ast
-import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from threading import Lock
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from reposketch_shared import limits
 from reposketch_shared.code.lines import first_line
 from reposketch_shared.code.modules import inner_statements
+from reposketch_shared.code.syntax import edited_tree, syntax_tree
 
 PLACEHOLDER = 'raise NotImplementedError("TODO")'
-TOO_DEEP = f"the code is nested more than {limits.PYTHON_DEPTH} levels deep"
 CACHED_FILES = 1024
 """A build reads every file in turn, again and again, so a smaller cache than the project never hits."""
 CACHED_CHARACTERS = 600_000
@@ -51,7 +49,7 @@ class Function:
     def last_line(self) -> int:
         return self.node.end_lineno or self.node.lineno
 
-    @property
+    @cached_property
     def docstring(self) -> str:
         return ast.get_docstring(self.node) or ""
 
@@ -59,6 +57,11 @@ class Function:
     def statements(self) -> list[ast.stmt]:
         """The body without its docstring."""
         return self.node.body[ast.get_docstring(self.node, clean=False) is not None :]
+
+    @cached_property
+    def body(self) -> ast.Module:
+        """Its statements as one tree."""
+        return ast.Module(self.statements, [])
 
     @cached_property
     def is_placeholder(self) -> bool:
@@ -105,6 +108,11 @@ def parse(source: str) -> ast.Module:
     return _parsed(source).module
 
 
+def parse_edited(source: str, old: ast.Module, edited: range) -> ast.Module:
+    """As `parse`, but quicker. `old` is of the text as it was before these lines changed."""
+    return _recently_parsed(source, partial(edited_tree, old=old, edited=edited)).module
+
+
 _held: dict[str, _Parsed] = {}
 
 
@@ -118,34 +126,9 @@ def _parsed(source: str) -> _Parsed:
     return _held.get(source) or _recently_parsed(source)
 
 
-@cached(LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size), key=str, lock=Lock())
-def _recently_parsed(source: str) -> _Parsed:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            tree = ast.parse(source)
-        except ValueError as error:
-            raise SyntaxError(str(error)) from error
-        except (RecursionError, MemoryError) as error:
-            raise SyntaxError(TOO_DEEP) from error
-    _check_depth(tree)
-    return _Parsed(tree, min(len(source) + 1, CACHED_CHARACTERS // FEWEST_CACHED))
-
-
-def _check_depth(tree: ast.Module) -> None:
-    """Level by level. A node on one line cannot be deeper than it is wide, which spares most of the walk."""
-    level: list[ast.AST] = [tree]
-    for room in range(limits.PYTHON_DEPTH, -1, -1):
-        level = [node for parent in level for node in ast.iter_child_nodes(parent) if _may_exceed(node, room)]
-        if not level:
-            return
-    line = next((node.lineno for node in level if isinstance(node, ast.stmt | ast.expr)), 1)
-    raise SyntaxError(TOO_DEEP, (None, line, None, None))
-
-
-def _may_exceed(node: ast.AST, room: int) -> bool:
-    if isinstance(node, ast.stmt | ast.expr) and node.lineno == node.end_lineno:
-        return (node.end_col_offset or 0) - node.col_offset >= room
-    return True
+@cached(LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size), key=lambda source, *_: source, lock=Lock())
+def _recently_parsed(source: str, read: Callable[[str], ast.Module] = syntax_tree) -> _Parsed:
+    return _Parsed(read(source), min(len(source) + 1, CACHED_CHARACTERS // FEWEST_CACHED))
 
 
 @lru_cache(maxsize=CACHED_FILES)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reposketch_shared.code.functions import FunctionNode, parse, parses
+from reposketch_shared.code.functions import FunctionNode, parse, parse_edited, parses
 from reposketch_shared.code.lines import (
     INDENT,
     LINE_END,
     end_with_comments,
     first_line,
     line_end_of,
+    lines_of,
     margin_of,
     shifted,
     start_with_comments,
@@ -78,12 +79,15 @@ class Layout:
     def edited(self, edits: Iterable[Edit]) -> str:
         """They do not overlap. Raises SyntaxError, rather than give a file that no longer parses."""
         lines, ending = list(self.lines), line_end_of(self.source)
-        for first, last, text in sorted(edits, reverse=True):
+        if not (edits := sorted(edits, reverse=True)):
+            return self.source
+        for first, last, text in edits:
             text = LINE_END.sub(ending, text)
             if lines and last == len(self.lines) and not self.source.endswith(("\r", "\n")):
                 text = ending + text if first > last else text.removesuffix(ending)
             lines[first - 1 : last] = [text]
-        parse(changed := "".join(lines))
+        changed, lines_below = "".join(lines), len(self.lines) - edits[0].last
+        parse_edited(changed, self.module, range(edits[-1].first, len(lines_of(changed)) - lines_below + 1))
         return changed
 
     def spread(self, nodes: Iterable[Definition]) -> "Layout":

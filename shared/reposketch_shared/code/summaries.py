@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from reposketch_shared.code.functions import Function, FunctionId, functions, parse, parses
-from reposketch_shared.code.modules import Import, imported_path, imports_in, is_python, module_paths
+from reposketch_shared.code.calls import file_imports
+from reposketch_shared.code.functions import Function, FunctionId, functions, parses
+from reposketch_shared.code.modules import Import, imported_path, is_python, module_paths
 from reposketch_shared.code.units import Reading, readings, unit_hashes
 
 
@@ -35,7 +36,7 @@ def summarise(path: str, text: str) -> Summary:
         return Summary(False, hashes, {}, [])
     read = readings(text)
     found = {name: _summary_of(function, read[name]) for name, function in functions(text).items()}
-    return Summary(True, hashes, found, [(i.module, i.name) for i in imports_in(parse(text), path)])
+    return Summary(True, hashes, found, [(i.module, i.name) for i in file_imports(text, path)])
 
 
 def _summary_of(function: Function, read: Reading) -> FunctionSummary:

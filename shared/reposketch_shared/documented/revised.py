@@ -1,13 +1,13 @@
 """What differs between a file and the sketch that the README now gives."""
 
 import ast
-import copy
 import re
 from collections.abc import Collection
 
 from reposketch_shared.code.functions import Function, functions, parse
 from reposketch_shared.code.names import bound_by
 from reposketch_shared.code.splice import remove_functions, replace_header
+from reposketch_shared.code.syntax import copied
 from reposketch_shared.readme.changes import means_the_same
 from reposketch_shared.repair.wording import Wording
 
@@ -57,7 +57,7 @@ def _parameters(function: Function) -> list[str]:
 
 
 def _with_types(sketch: str, function: Function, old: Function) -> str:
-    node = copy.deepcopy(function.node)
+    node = copied(function.node)
     types = {argument.arg: argument.annotation for argument in old.node.args.args}
     for argument in node.args.args:
         argument.annotation = argument.annotation or types.get(argument.arg)

@@ -9,6 +9,7 @@ from itertools import groupby
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.functions import Function, FunctionId, FunctionNode, functions, parse
 from reposketch_shared.code.sketches import CONSTRUCTORS
+from reposketch_shared.code.syntax import copied
 from reposketch_shared.prompts.continuation import Opening
 from reposketch_shared.prompts.sections import Rank, Section, paragraph
 from reposketch_shared.readme.blocks import fenced
@@ -53,7 +54,7 @@ def _passages(wording: Wording) -> list[str]:
 
 
 def _call(function: Function) -> str:
-    arguments = copy.deepcopy(function.node.args)
+    arguments = copied(function.node.args)
     for argument in ast.walk(arguments):
         if isinstance(argument, ast.arg):
             argument.annotation = None
@@ -100,10 +101,11 @@ def helpers_of(files: Mapping[str, str], target: FunctionId) -> list[Function]:
     return [f for f in others if f.parent or f in named] if named and not is_action(function) else others
 
 
-def _listing(helpers: Sequence[Function], source: str) -> str:
+def _listing(helpers: Sequence[Function], sources: Sequence[str]) -> str:
     """Also the file's classes that have no methods, such as its records."""
     parts = [
         _class_head(node)
+        for source in sources
         for node in parse(source).body
         if isinstance(node, ast.ClassDef) and node.decorator_list
     ]
@@ -117,9 +119,9 @@ def _listing(helpers: Sequence[Function], source: str) -> str:
     return "\n\n".join(dict.fromkeys(parts))
 
 
-def _records(files: Mapping[str, str], path: str) -> str:
+def _records(files: Mapping[str, str], path: str) -> list[str]:
     """The files that it imports, and its own."""
-    return "\n".join(files[other] for other in [*Neighbours(files).imported(path), path])
+    return [files[other] for other in [*Neighbours(files).imported(path), path]]
 
 
 def _about_class(function: Function, source: str) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from reposketch_shared.code.functions import Function
 from reposketch_shared.code.names import parameter_names, used_by
+from reposketch_shared.code.syntax import nodes_in
 from reposketch_shared.repair.wiring import is_action
 from reposketch_shared.repair.wording import MISSING_FILE, NUMBER, Wording
 
@@ -56,23 +57,26 @@ def doubts(function: Function, others: Collection[Function]) -> list[Doubt]:
     wording = Wording(function.docstring)
     if function.is_stub or not wording.prose:
         return []
-    body = ast.Module(function.statements, [])
+    body = function.body
     used = used_by(body)
     callees = [other for other in others if other.node.name in used and other.name != function.name]
-    whole = ast.Module([*function.statements, *(part for other in callees for part in other.statements)], [])
+    further = [statement for other in callees for statement in other.statements]
+    whole = ast.Module([*function.statements, *further], []) if further else body
+    own = ast.unparse(body)
+    code = ast.unparse(whole) if further else own
     return [
-        *_about_shape(function, body, wording),
+        *_about_shape(function, own, wording),
         *_about_errors(body, whole, wording),
-        *_about_calls(function, body, others, wording),
-        *_about_values(function, body, whole, wording),
+        *_about_calls(function, used, others, wording),
+        *_about_values(function, code, wording),
         *(Doubt(LIKELY, f"{limit:g}") for _, _, limit in misplaced_limits(body, wording)),
-        *_about_cues(ast.unparse(body), ast.unparse(whole), wording),
+        *_about_cues(own, code, wording),
     ]
 
 
 def recites(function: Function, inputs: Collection[str]) -> bool:
     """Whether it prints or returns a word that is only an input of the README's examples."""
-    nodes = [node for statement in function.statements for node in ast.walk(statement)]
+    nodes = nodes_in(function.body)
     texts = [part for node in nodes if isinstance(node, ast.JoinedStr) for part in node.values]
     texts += [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
     texts += [
@@ -89,7 +93,7 @@ def misplaced_limits(body: ast.AST, wording: Wording) -> Iterator[tuple[ast.Comp
     """Each comparison, by its operator's index, that puts a stated limit on the wrong side."""
     limits = {limit / 100: limit for limit in wording.limits if limit < 100}  # A percentage, as a fraction.
     limits |= {limit: limit for limit in wording.limits}
-    for compare in (node for node in ast.walk(body) if isinstance(node, ast.Compare)):
+    for compare in (node for node in nodes_in(body) if isinstance(node, ast.Compare)):
         sides = [compare.left, *compare.comparators]
         for index, operator in enumerate(compare.ops):
             for side, goes_up in ((sides[index + 1], ast.Lt | ast.GtE), (sides[index], ast.Gt | ast.LtE)):
@@ -100,13 +104,13 @@ def misplaced_limits(body: ast.AST, wording: Wording) -> Iterator[tuple[ast.Comp
                     yield compare, index, limit
 
 
-def _about_shape(function: Function, body: ast.AST, wording: Wording) -> Iterator[Doubt]:
+def _about_shape(function: Function, code: str, wording: Wording) -> Iterator[Doubt]:
+    body = function.body
     read = {
-        node.id for node in ast.walk(body) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        node.id for node in nodes_in(body) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
     }
     yield from (Doubt(SERIOUS, f"`{name}`") for name in parameter_names(function.node) if name not in read)
-    code = ast.unparse(body)
-    assigned = [node.targets[0] for node in ast.walk(body) if isinstance(node, ast.Assign)]
+    assigned = [node.targets[0] for node in nodes_in(body) if isinstance(node, ast.Assign)]
     unread = {name.id for name in assigned if isinstance(name, ast.Name)} - read - {"result"}
     yield from (Doubt(SLIGHT, f"it never reads {name}") for name in sorted(unread))
     said_with_names = f"{wording.rules} {ast.unparse(function.node.args)}".lower()
@@ -118,10 +122,10 @@ def _about_shape(function: Function, body: ast.AST, wording: Wording) -> Iterato
             yield Doubt(LIKELY, f"it mixes {small}s and {large}s")
     if re.search(r"return [\w.]+\.(append|sort|extend|update|remove)\(", code):
         yield Doubt(SERIOUS, "it returns what a list's or a dict's method does not give")
-    gives = any(isinstance(node, ast.Return | ast.Yield) and node.value for node in ast.walk(body))
+    gives = any(isinstance(node, ast.Return | ast.Yield) and node.value for node in nodes_in(body))
     if not gives and (said := wording.says(r"\breturn(s|ed)\b")):
         yield Doubt(SERIOUS, said[0])
-    calls = {ast.unparse(node.func) for node in ast.walk(body) if isinstance(node, ast.Call)}
+    calls = {ast.unparse(node.func) for node in nodes_in(body) if isinstance(node, ast.Call)}
     if not calls.isdisjoint({function.node.name, f"self.{function.node.name}"}) and not wording.says(
         "recurs"
     ):
@@ -131,21 +135,21 @@ def _about_shape(function: Function, body: ast.AST, wording: Wording) -> Iterato
 
 
 def _about_errors(body: ast.AST, whole: ast.AST, wording: Wording) -> Iterator[Doubt]:
-    raised = " ".join(ast.unparse(node) for node in ast.walk(whole) if isinstance(node, ast.Raise))
+    raised = " ".join(ast.unparse(node) for node in nodes_in(whole) if isinstance(node, ast.Raise))
     yield from (
         Doubt(SERIOUS, name) for name in wording.exceptions if name not in raised and name != "KeyError"
     )
     yield from (Doubt(SERIOUS, "it catches its own error") for _ in swallowing(body, wording))
     if wording.message and wording.message not in raised:
         yield Doubt(SLIGHT, wording.message)
-    for node in ast.walk(body):
+    for node in nodes_in(body):
         if isinstance(node, ast.Raise) and node.exc and is_unrequested(node, wording):
             yield Doubt(SLIGHT, "it raises an error that nobody asked for")
 
 
 def swallowing(body: ast.AST, wording: Wording) -> Iterator[ast.Try]:
     """Each `try` that keeps the docstring's error from the caller."""
-    for attempt in (node for node in ast.walk(body) if isinstance(node, ast.Try)):
+    for attempt in (node for node in nodes_in(body) if isinstance(node, ast.Try)):
         raises_own = any(isinstance(node, ast.Raise) for part in attempt.body for node in ast.walk(part))
         passes_on = all(isinstance(handler.body[-1], ast.Raise) for handler in attempt.handlers)
         if wording.exceptions and raises_own and not passes_on:
@@ -159,22 +163,22 @@ def is_unrequested(statement: ast.Raise, wording: Wording) -> bool:
 
 
 def _about_calls(
-    function: Function, body: ast.AST, others: Collection[Function], wording: Wording
+    function: Function, used: set[str], others: Collection[Function], wording: Wording
 ) -> Iterator[Doubt]:
     names = {other.node.name for other in others} - {function.node.name}
-    for name in sorted(names - used_by(body)):
+    for name in sorted(names - used):
         is_printed = is_action(function) and wording.says(rf"\bprint.* the (\w+ )?{name}\b")
         if is_printed or (wording.names(name) and f"run_{name}" not in names | {function.name}):
             yield Doubt(LIKELY, name)
-    if names.isdisjoint(used_by(body)) and (is_action(function) or wording.says(r"\bchains?\b")):
+    if names.isdisjoint(used) and (is_action(function) or wording.says(r"\bchains?\b")):
         yield Doubt(SERIOUS, "it does again what other functions do")
-    yield from (Doubt(LIKELY, "its arguments are swapped") for _ in swapped_calls(body, others))
+    yield from (Doubt(LIKELY, "its arguments are swapped") for _ in swapped_calls(function.body, others))
 
 
 def swapped_calls(body: ast.AST, others: Collection[Function]) -> Iterator[ast.Call]:
     """Calls of two arguments, of which one is named like the other's parameter."""
     parameters = {other.name: parameter_names(other.node) for other in others if not other.parent}
-    for call in (node for node in ast.walk(body) if isinstance(node, ast.Call) and len(node.args) == 2):
+    for call in (node for node in nodes_in(body) if isinstance(node, ast.Call) and len(node.args) == 2):
         names = parameters.get(ast.unparse(call.func), [])[:2]
         words = [set(re.findall(r"[a-z]+", ast.unparse(argument))) for argument in call.args]
         in_place, crossed = (any(map(set.__contains__, order, names)) for order in (words, words[::-1]))
@@ -182,8 +186,8 @@ def swapped_calls(body: ast.AST, others: Collection[Function]) -> Iterator[ast.C
             yield call
 
 
-def _about_values(function: Function, body: ast.AST, whole: ast.AST, wording: Wording) -> Iterator[Doubt]:
-    code = f"{ast.unparse(whole)} {ast.unparse(function.node.args)}"
+def _about_values(function: Function, whole: str, wording: Wording) -> Iterator[Doubt]:
+    code = f"{whole} {ast.unparse(function.node.args)}"
     written = {float(number) for number in re.findall(NUMBER, code)}
     for number in sorted(wording.numbers - {0, 1}):
         forms = {number, number + 1, number - 1, number / 100, 1 + number / 100, 1 - number / 100, 1 / number}
@@ -194,10 +198,10 @@ def _about_values(function: Function, body: ast.AST, whole: ast.AST, wording: Wo
     plausible = EVERYDAY_NUMBERS | {
         round(f, 9) for n in stated for f in (n, n + 1, n / 100, 1 + n / 100, 1 - n / 100)
     }
-    constants = {node.value for node in ast.walk(body) if isinstance(node, ast.Constant)}
-    for value in constants - plausible:
-        if isinstance(value, int | float):
-            yield Doubt(SLIGHT, f"nothing mentions {value}")
+    constants = {node.value for node in nodes_in(function.body) if isinstance(node, ast.Constant)}
+    # One doubt for all, or a formula that everyone knows would be asked for again and again.
+    if unmentioned := sorted(value for value in constants - plausible if isinstance(value, int | float)):
+        yield Doubt(SLIGHT, f"nothing mentions {', '.join(map(str, unmentioned))}")
 
 
 def _about_cues(own: str, code: str, wording: Wording) -> Iterator[Doubt]:

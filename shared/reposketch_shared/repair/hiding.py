@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from reposketch_shared.code.functions import Function, functions
 from reposketch_shared.code.names import bound_by, bound_in, parameter_names
 from reposketch_shared.code.splice import replace_nodes
+from reposketch_shared.code.syntax import nodes_in
 
 
 def without_hiding_names(source: str, name: str) -> str:
     """In the named function, each such attribute or variable gets an underscore."""
     known = functions(source)
     function = known[name]
-    called = [node.func for node in ast.walk(function.node) if isinstance(node, ast.Call)]
+    called = [node.func for node in nodes_in(function.node) if isinstance(node, ast.Call)]
     siblings = {
         f.node.name for f in known.values() if f.parent is function.parent and not f.node.decorator_list
     }
@@ -27,7 +28,7 @@ def without_hiding_names(source: str, name: str) -> str:
 def _attributes(
     method: Function, called: list[ast.expr], siblings: set[str]
 ) -> Iterator[tuple[ast.expr, str]]:
-    own = (node for node in ast.walk(method.node) if isinstance(node, ast.Attribute) and node not in called)
+    own = (node for node in nodes_in(method.node) if isinstance(node, ast.Attribute) and node not in called)
     uses = [node for node in own if node.attr in siblings and ast.unparse(node.value) == "self"]
     if uses and method.parent:
         attributes = [node for node in ast.walk(method.parent) if isinstance(node, ast.Attribute)]
@@ -37,7 +38,7 @@ def _attributes(
 
 def _variables(function: Function, called: list[ast.expr], known: set[str]) -> Iterator[tuple[ast.expr, str]]:
     """A variable may hold a function that is meant to be called, as in `for step in steps: step()`."""
-    nodes = list(ast.walk(function.node))
+    nodes = nodes_in(function.node)
     names = [node for node in nodes if isinstance(node, ast.Name)]
     assignments = [node for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr)]
     hidden = {name.id for name in names if isinstance(name.ctx, ast.Store)} - {
@@ -51,7 +52,7 @@ def _variables(function: Function, called: list[ast.expr], known: set[str]) -> I
         is_set_first = not first or all(call.lineno > (first.end_lineno or 0) for call in calls)
         if is_set_first and (name not in known or not first or _is_looked_up(first.value)):
             hidden.remove(name)
-    if not any(isinstance(node, ast.Lambda) for node in ast.walk(function.node)):
+    if not any(isinstance(node, ast.Lambda) for node in nodes_in(function.node)):
         yield from ((node, f"{node.id}_") for node in names if node.id in hidden)
 
 

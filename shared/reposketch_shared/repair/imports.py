@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+from reposketch_shared.code.calls import file_imports
 from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.insertions import add_imports
 from reposketch_shared.code.modules import imported_path, imports_in, module_name, module_paths
@@ -56,6 +57,11 @@ def with_missing_imports(files: Mapping[str, str], path: str) -> str:
     found = (import_of(name, files, path) for name in sorted(_undefined(source) - _starred(files, path)))
     statements = [statement for statement in found if statement]
     return add_imports(source, statements) if statements else source
+
+
+def lacks_names(code: str, source: str) -> bool:
+    """Whether this code, which has become part of that file, may need an import there."""
+    return not _undefined(code) <= bound_in(source)
 
 
 def with_corrected_import(files: Mapping[str, str], path: str, line: int, missing: str) -> Iterator[str]:
@@ -128,7 +134,7 @@ def _starred(files: Mapping[str, str], path: str) -> set[str]:
     if "import *" not in files[path] or not parses(files[path]):
         return set()
     modules = module_paths(files)
-    others = (imported_path(i, modules) for i in imports_in(parse(files[path]), path) if i.name == "*")
+    others = (imported_path(i, modules) for i in file_imports(files[path], path) if i.name == "*")
     sources = (files[other] for other in others if other and parses(files[other]))
     return {name for source in sources for name in bound_by(parse(source)) if not name.startswith("_")}
 

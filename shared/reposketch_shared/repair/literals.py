@@ -1,10 +1,10 @@
 """A requirement in which only a number or a quoted text has changed needs no model."""
 
 import ast
-import copy
 import re
 
 from reposketch_shared.code.functions import Function, FunctionNode
+from reposketch_shared.code.syntax import copied
 from reposketch_shared.readme.changes import differences, means_the_same
 from reposketch_shared.repair.wording import NUMBER, Wording
 
@@ -12,7 +12,7 @@ from reposketch_shared.repair.wording import NUMBER, Wording
 def with_new_literals(function: Function, old_docstring: str) -> FunctionNode | None:
     """None unless each changed value stands exactly once in the old wording and in the body."""
     old, new = Wording(old_docstring).rules, Wording(function.docstring).rules
-    node, changed = copy.deepcopy(function.node), {}
+    node, changed = copied(function.node), {}
     constants = [n for statement in node.body[1:] for n in ast.walk(statement) if isinstance(n, ast.Constant)]
     for before, after in differences(old, new):
         was, now = _value(before), _value(after)

@@ -1,12 +1,12 @@
 """Changes that make a body say what its docstring plainly says."""
 
 import ast
-import copy
 import re
 from collections.abc import Callable, Collection, Iterator
 
 from reposketch_shared.code.functions import Function, FunctionNode
 from reposketch_shared.code.names import parameter_names, variables_in
+from reposketch_shared.code.syntax import copied
 from reposketch_shared.repair.doubts import is_unrequested, misplaced_limits, swallowing, swapped_calls
 from reposketch_shared.repair.wording import NUMBER, Wording
 
@@ -29,15 +29,15 @@ def mendings(function: Function, others: Collection[Function]) -> Iterator[Funct
         _let_errors_out,
     ]
     for step in steps:
-        node = copy.deepcopy(function.node)
+        node = copied(function.node)
         step(node, wording)
         yield node
-    node = copy.deepcopy(function.node)
+    node = copied(function.node)
     for call in list(swapped_calls(node, others)):
         call.args.reverse()
     yield node
     for template in _result_templates(wording):
-        node = copy.deepcopy(function.node)
+        node = copied(function.node)
         if template.startswith(("round", "math.ceil")):
             _Unrounding().visit(node)
         for result in ast.walk(node):

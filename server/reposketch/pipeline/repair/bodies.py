@@ -23,7 +23,7 @@ from reposketch_shared.prompts.briefs import helpers_of
 from reposketch_shared.prompts.sections import Rank, Section, paragraph
 from reposketch_shared.repair.doubts import LIKELY
 from reposketch_shared.repair.hiding import without_hiding_names
-from reposketch_shared.repair.imports import with_missing_imports
+from reposketch_shared.repair.imports import lacks_names, with_missing_imports
 from reposketch_shared.repair.mendings import mendings
 from reposketch_shared.repair.mutations import mutations
 from reposketch_shared.repair.wiring import chains, is_action
@@ -88,7 +88,7 @@ class BodySearch:
         mended = self.mended(target, code)
         self._pool.setdefault(target, []).append(mended)
         is_kept = await self._keeper.offer(self.patch(target, mended), how, if_equal=if_equal)
-        if mended != code and await self._fails_with(target, mended):
+        if mended != code and await self._fails_with(target, self._with(target, mended)):
             is_kept |= await self._keeper.offer(self.patch(target, code), how)
         return await self._mutate(target, mended) or is_kept
 
@@ -103,13 +103,16 @@ class BodySearch:
 
     def patch(self, target: FunctionId, code: str) -> Patch:
         def change(source: str) -> str:
-            if (filled := _filled(source, code, target.name)) is None:
-                return source
+            filled, may_lack_imports = _filled(source, code, target.name)
+            if not may_lack_imports:
+                return filled
             return with_missing_imports({**self._job.project.files, target.path: filled}, target.path)
 
         return {target.path: change}
 
     def mended(self, target: FunctionId, code: str) -> str:
+        if target not in self._keeper.doubted:
+            return code
         while (files := self._with(target, code)) and (doubt := self._keeper.doubt(files, target)):
             visible = Neighbours(files).visible(target.path)
             options = (
@@ -127,8 +130,7 @@ class BodySearch:
         files = self._job.project.files if files is None else files
         return self._keeper.applied(self.patch(target, code), files) or files
 
-    async def _fails_with(self, target: FunctionId, code: str) -> list[Failure]:
-        files = self._with(target, code)
+    async def _fails_with(self, target: FunctionId, files: Files) -> list[Failure]:
         failures = failures_in(await self._job.inspector.report(files), files)
         return [failure for failure in failures if failure.run and failure.suspects.get(target, 0) >= 1]
 
@@ -136,10 +138,13 @@ class BodySearch:
         """Only a body that comes near its docstring is edited: any other could pass an example by chance."""
         files = self._with(target, code)
         runs = [
-            f.run for f in await self._fails_with(target, code) if f.run and f.run.example and not f.run.error
+            f.run
+            for f in await self._fails_with(target, files)
+            if f.run and f.run.example and not f.run.error
         ]
-        doubt = self._keeper.doubt(files, target)
-        if not runs or doubt > LIKELY or self._mutated[target] >= MUTATED_CANDIDATES:
+        if not runs or self._mutated[target] >= MUTATED_CANDIDATES:
+            return False
+        if (doubt := self._keeper.doubt(files, target)) > LIKELY:
             return False
         self._mutated[target] += 1
         mismatches = [(run.example.expected or "", run.got) for run in runs if run.example]
@@ -176,9 +181,12 @@ class BodySearch:
 
 
 @lru_cache(maxsize=16)  # A candidate is doubted, tried and written, each time from its patch.
-def _filled(source: str, code: str, name: str) -> str | None:
-    filled = fill_from(source, code, [name])
-    return None if filled == source else without_hiding_names(filled, name)
+def _filled(source: str, code: str, name: str) -> tuple[str, bool]:
+    """With whether it may lack an import, as looking for those reads the whole file again."""
+    if (filled := fill_from(source, code, [name])) == source:
+        return source, False
+    renamed = without_hiding_names(filled, name)
+    return renamed, renamed != filled or lacks_names(code, filled)
 
 
 def evidence(job: Job, failures: Sequence[Failure]) -> list[Section]:

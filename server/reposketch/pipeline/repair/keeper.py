@@ -1,17 +1,18 @@
 """Weighs a candidate against the project as it stands, and keeps it only if it is better."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import NamedTuple
+
+from cachetools import LRUCache
 
 from reposketch.pipeline.job import Files, Job
 from reposketch.pipeline.repair.failures import RAISED_HERE, Failure, failures_in
 from reposketch.verify.report import Outcome, Problem, Report, Trial
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.distributions import canonical, distribution_of, third_party_modules
-from reposketch_shared.code.functions import Function, FunctionId, functions, parses
+from reposketch_shared.code.functions import FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.events import Repaired
@@ -19,6 +20,7 @@ from reposketch_shared.repair.doubts import SERIOUS, doubts, recites
 from reposketch_shared.repair.libraries import usable_libraries
 
 MODEL_TESTS = "tests/test_model_written.py"
+KEPT_DOUBTS = 8192
 FATAL = (Problem.SYNTAX, Problem.HARD_CODED, Problem.MISSING_MODULE, Problem.MISSING_IMPORTED_NAME)
 
 Patch = Mapping[str, Callable[[str], str]]
@@ -46,6 +48,8 @@ class Keeper:
         self.refuses_undeclared = False
         """A small model reaches for packages that it has only heard of."""
         self._job = job
+        self._doubts = LRUCache[Hashable, int](KEPT_DOUBTS)
+        """Each round of repair weighs every function again."""
 
     async def failures(self) -> list[Failure]:
         files = self._job.project.files
@@ -67,10 +71,13 @@ class Keeper:
     def doubt(self, files: Files, target: FunctionId) -> int:
         if target not in self.doubted or target.path not in files or not parses(files[target.path]):
             return 0
-        if self._recites(files, target):
-            return 2 * SERIOUS
-        visible = Neighbours(files).visible(target.path)
-        return _doubt(visible[target], tuple(visible.values())) if target in visible else 0
+        neighbours = Neighbours(files)
+        key = target, *(files[path] for path in (target.path, *neighbours.imported(target.path)))
+        if key not in self._doubts:
+            visible = neighbours.visible(target.path)
+            found = doubts(visible[target], visible.values()) if target in visible else []
+            self._doubts[key] = 2 * SERIOUS if self._recites(files, target) else sum(d.weight for d in found)
+        return self._doubts[key]
 
     def _recites(self, files: Files, target: FunctionId) -> bool:
         source = files.get(target.path, "")
@@ -152,11 +159,6 @@ class Keeper:
         return sorted(
             {*undeclared, *(n for n in report.needs if canonical(n) in self._job.inspector.unavailable)}
         )
-
-
-@lru_cache(maxsize=8)  # A candidate is weighed several times before it is kept.
-def _doubt(function: Function, visible: tuple[Function, ...]) -> int:
-    return sum(doubt.weight for doubt in doubts(function, visible))
 
 
 def _unfilled(files: Files, paths: Iterable[str]) -> int:
