@@ -13,7 +13,7 @@ from reposketch_shared.code.distributions import catches
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.readme.document import Readme
 
-OPENS = re.compile(r"\bopen\b|(read|write)_(text|bytes)")
+OPENS = re.compile(r"(?:open|_text|_bytes)\s*\(")
 LOOKS_FIRST = re.compile(r"exists\(|is_?file\(")
 SAME_PLACE = {"Path", "str", "abspath", "realpath", "normpath", "join"}
 # Stands for the project's folder, as opposed to wherever the user happens to be.
