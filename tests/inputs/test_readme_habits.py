@@ -53,6 +53,7 @@ def test_a_title_in_html():
     ("parts", "paths"),
     [
         (["# shop-python", INSTALLED, fenced("shop add tea")], "shop/__init__.py shop/__main__.py"),
+        (["# shop", fenced("uvx shop add tea")], "shop/__init__.py shop/__main__.py"),
         (["# Docker helper", "It helps.", fenced("docker run tea")], ""),
         (["# Teapot timer", "It rings.", fenced("teapot on")], ""),
         (["# The Shop project", fenced("import tills\nimport tills.a\nimport shop")], "shop/__init__.py"),
@@ -174,6 +175,11 @@ def test_an_example_alone_does_not_lay_out_the_project(said, is_laid_out):
         (fenced("print(shop.a)") + "\nOutput:\n" + fenced("[1]", "python"), [("print(shop.a)", "[1]")]),
         (fenced("[me@till]$ shop a\n1"), [("shop a", "1")]),
         ("`f(net: int, rate=2)` adds tax, so `10` gives `12`.", [("f(10)", "12")]),
+        (fenced("pipx run shop a"), [("pipx run shop a", None)]),
+        (
+            "\n".join(map(fenced, ["a = shop.f(1)", "a = [2]", "shop.f(a)"])),
+            [("a = shop.f(1)", None), ("a = [2]", None), ("shop.f(a)", None)],
+        ),
         ("Run `setup.py`.\n\n" + fenced("python setup.py build"), []),
     ],
 )

@@ -9,7 +9,7 @@ PYTHON = re.compile(r"python[\d.]*(\.exe)?|py")
 RUN_BY_PYTHON = re.compile(
     r"(?<![\w.-])(?:python[\d.]*|py) +(?:-m +(?P<module>[\w.]+)|(?P<script>[\w./-]+\.py))"
 )
-RUNNERS = re.compile(r"^(?:uv|poetry|pipenv|pdm|hatch) run\s+")
+RUNNERS = re.compile(r"(?:(?:uv|pipx|poetry|pipenv|pdm|hatch) run|uvx) +")
 WORD = re.compile(r"""(?:[^\s"'\\|&;<>]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+|[|&;<>]+|\S""")
 UNREADABLE = re.compile(r"""['"\\]|[\w./*-]*\*\.\w+""")
 """An open quote, or a pattern for file names."""
@@ -30,7 +30,8 @@ class Command:
 
 def parse_command(line: str) -> Command | None:
     """None for a line that only a shell could run."""
-    match shell_words(RUNNERS.sub("", line)):
+    runner = RUNNERS.match(line)
+    match shell_words(line[runner.end() if runner else 0 :]):
         case ["cat", name, Operator("|"), *rest]:
             command = _simple_command(rest)
             return command and replace(command, stdin_file=name)

@@ -8,13 +8,13 @@ from reposketch_shared import limits
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, Block, Kind
-from reposketch_shared.readme.commands import RUN_BY_PYTHON, script_of
+from reposketch_shared.readme.commands import RUN_BY_PYTHON, RUNNERS, script_of
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.naming import OTHER_PEOPLES, Names
 from reposketch_shared.readme.outsiders import Outsiders
 from reposketch_shared.readme.sentences import SPAN
 
-FIRST_WORD = re.compile(r"^(?:\$ )?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
+FIRST_WORD = re.compile(rf"^(?:\$ )?(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
 NO_COMMAND_LANGUAGES = (PYTHON_LANGUAGES - SHELL_LANGUAGES) | {"yaml", "yml", "toml", "json", "ini"}
 
 

@@ -38,20 +38,21 @@ class Relevance:
         if not steps or not parses(source):
             return []
         if not self._calls_the_project(source, steps, only_defines):
-            for step in steps:
-                kept = (
-                    self._unused if _is_data(step.source) else self._helpers if _is_definition(step) else {}
-                )
-                kept |= dict.fromkeys(bound_names(step.source), step)
+            data = {
+                name: step for step in steps if _is_data(step.source) for name in bound_names(step.source)
+            }
+            self._unused |= data
+            self.variables -= data.keys()
+            self._helpers |= {name: s for s in steps if _is_definition(s) for name in bound_names(s.source)}
             return []
         # A bare `total(1)` means the project's, even if the README has listed a `def total`.
         at_hand = ChainMap(
             self._unused, self._helpers if any(name in source for name in self._programs) else {}
         )
         wanted = sorted(free_names(source) - self.variables)
-        data = list(dict.fromkeys(at_hand[name] for name in wanted if name in at_hand))
-        self.variables |= _bound_by(data + steps)
-        return data + steps
+        steps = [*dict.fromkeys(at_hand[name] for name in wanted if name in at_hand), *steps]
+        self.variables |= _bound_by(steps)
+        return steps
 
     def mistyped(self, block: Block, steps: list[Example], *, has_output: bool) -> list[Example]:
         """`steps` are what was read from the block. One that imports only other libraries is not ours."""
