@@ -36,9 +36,9 @@ from reposketch_shared.conversation import Task as Asked
 from reposketch_shared.engine_names import EngineName
 from reposketch_shared.events import Event, Written
 from reposketch_shared.prompts.continuation import OPENING_FENCE
-from reposketch_shared.tree import TREE_PATH, format_tree
+from reposketch_shared.tree import TREE_PATH, format_tree, tree_of
 from reposketch_training.evaluation.tasks import README, Task, find_tasks
-from reposketch_training.sketcheval.repositories import Files, listed_paths, read_texts, tree_of
+from reposketch_training.sketcheval.repositories import Files, listed_paths, read_texts
 
 LOG = logging.getLogger("first_pass")
 RIVALS = ("paper", "limit")

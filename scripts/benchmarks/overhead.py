@@ -13,7 +13,7 @@ from reposketch.engines.replay import reference_sketch
 from reposketch_shared.code.functions import functions
 from reposketch_shared.code.lines import lines_of
 from reposketch_shared.code.modules import is_python
-from reposketch_shared.tree import format_tree, project_imports
+from reposketch_shared.tree import format_tree, tree_of
 
 PROJECTS = ("50", "500", "jinja2", "rich")
 NO_CEILING = ("--max-requests", "1000000")
@@ -25,7 +25,7 @@ def write_replies(files: projects.Files, file: Path) -> Path:
         path: {"sketch": reference_sketch(text), "whole": f"# {path}\n{text}", "bodies": bodies_in(text)}
         for path, text in code.items()
     }
-    tree = format_tree({path: project_imports(code, path) for path in code})
+    tree = format_tree(tree_of(code))
     file.write_text(json.dumps({"tree": tree, "files": replies}), "utf-8")
     return file
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from reposketch_shared import limits
-from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.calls import file_imports
+from reposketch_shared.code.functions import parses
 from reposketch_shared.code.modules import Import, imported_path, imports_in, module_paths
 from reposketch_shared.paths import PathRules
 
@@ -56,7 +57,7 @@ def parse_tree(text: str, *, loose: bool = False) -> ParsedTree:
         if refusal := rules.admit(entry.path):
             parsed.refused.append(refusal)
         else:
-            parsed.tree[entry.path] = _noted_imports(entry.note, entry.path)
+            parsed.tree[entry.path] = noted_imports(entry.note, entry.path)
     parsed.refused = list(dict.fromkeys(parsed.refused))
     return parsed
 
@@ -109,11 +110,15 @@ def format_entry(name: str, imports: tuple[Import, ...]) -> str:
     return f"{name}  # {' '.join(f'{imported};' for imported in imports)}" if imports else name
 
 
+def tree_of(files: dict[str, str]) -> Tree:
+    return {path: project_imports(files, path) for path in files}
+
+
 def project_imports(files: dict[str, str], path: str) -> tuple[Import, ...]:
     """The note that a tree would carry for this file."""
     if not path.endswith(".py") or not parses(files[path]):
         return ()
-    return own_imports(imports_in(parse(files[path]), path), module_paths(files), path)
+    return own_imports(file_imports(files[path], path), module_paths(files), path)
 
 
 def own_imports(found: Iterable[Import], modules: dict[str, str], path: str) -> tuple[Import, ...]:
@@ -177,7 +182,7 @@ def _is_file_name(path: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _noted_imports(note: str, path: str) -> tuple[Import, ...]:
+def noted_imports(note: str, path: str) -> tuple[Import, ...]:
     """Anything in a note that is not an import is a comment."""
     found: list[Import] = []
     for statement in (part for part in note.split(";") if "import" in part):

@@ -20,3 +20,8 @@ def doing(task: Task, path: str, names: Sequence[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def opening(text: str, width: int = 50) -> str:
+    line = text.partition("\n")[0]
+    return line if len(line) <= width else f"{line[: width - 3]}..."

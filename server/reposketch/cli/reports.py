@@ -9,7 +9,7 @@ from reposketch.engines.model import Usage
 from reposketch.pipeline.result import Result, Verdict
 from reposketch_shared.layers import Layer
 from reposketch_shared.states import State
-from reposketch_shared.wording import counted
+from reposketch_shared.wording import counted, opening
 
 if TYPE_CHECKING:
     from reposketch.pipeline.status import Passage, Status
@@ -48,22 +48,17 @@ def status(found: "Status", everything: bool) -> str:
 
 def passage(unserved: "Passage") -> str:
     state = "new" if unserved.is_new else "unserved"
-    return f"  {state:<19}README line {unserved.line}: {_first_line(unserved.text, 70)}"
+    return f"  {state:<19}README line {unserved.line}: {opening(unserved.text, 70)}"
 
 
 def line(verdict: Verdict) -> str:
     name = f"{verdict.path}::{verdict.name}" if verdict.name else verdict.path
     notes = ["yours"] if verdict.is_users else []
     if verdict.reason:
-        notes.append(_first_line(verdict.reason, 160))
+        notes.append(opening(verdict.reason, 160))
     if verdict.lines:
         notes.append(f"README {', '.join(map(str, verdict.lines[:6]))}")
     return f"  {verdict.state:<19}{name}" + (f"  ({'; '.join(notes)})" if notes else "")
-
-
-def _first_line(text: str, width: int) -> str:
-    first = text.partition("\n")[0]
-    return first if len(first) <= width else f"{first[: width - 3]}..."
 
 
 def _figures(found: Result, usage: Usage | None) -> Iterator[str]:

@@ -20,7 +20,7 @@ from reposketch.pipeline.repo_sketcher import sketch_repository
 from reposketch.pipeline.result import FAILED, Result, Verdict
 from reposketch.pipeline.revision import Revision
 from reposketch.pipeline.stored_tree import stored_tree, sync_tree
-from reposketch.pipeline.survey import Survey, opening
+from reposketch.pipeline.survey import Survey
 from reposketch.pipeline.verdicts import judged
 from reposketch.project.project import Project
 from reposketch.project.proposals import waiting
@@ -34,6 +34,7 @@ from reposketch_shared.layers import Layer
 from reposketch_shared.repair.imports import without_unused_imports
 from reposketch_shared.states import State
 from reposketch_shared.tree import format_tree
+from reposketch_shared.wording import opening
 
 MOST_LINTED_LINES = 2_000
 """pylint takes several times as long as all the checks together."""

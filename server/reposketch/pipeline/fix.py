@@ -8,7 +8,6 @@ from reposketch.pipeline.repair.failures import Failure
 from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.session import drafted
 from reposketch.pipeline.stored_tree import existing_tree, stored_tree
-from reposketch.pipeline.survey import opening
 from reposketch.project.proposals import Proposal, offer, proposal_of
 from reposketch.verify.report import Outcome, Run, Trial
 from reposketch_shared.code.formatting import formatted
@@ -24,6 +23,7 @@ from reposketch_shared.prompts.sections import imported_sections, paragraph
 from reposketch_shared.repair.imports import with_missing_imports
 from reposketch_shared.replies import python_blocks
 from reposketch_shared.trace import Trace
+from reposketch_shared.wording import opening
 
 TEST_ATTEMPTS = 4
 TEST_TOKENS = 2048

@@ -32,7 +32,7 @@ RESKETCH = "sketch of "
 async def write_part(job: Job, target: FunctionId) -> Result:
     """Sketches a file, or fills it or one of its functions, and repairs only what that makes fail."""
     project, repairer = job.project, _repairer(job)
-    if project.history:  # A draft's move would become part of its proposal.
+    if not project.is_draft:  # A draft's move would become part of its proposal.
         await move_files(job)
         settle_listing(project)
     revision = Revision(job, repairer)

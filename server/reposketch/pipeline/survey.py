@@ -14,6 +14,7 @@ from reposketch_shared.paths import PACKAGING_FILES
 from reposketch_shared.readme.changes import ReadmeChanges, compare
 from reposketch_shared.requirements import Requirements
 from reposketch_shared.trace import names_in, spoken_name, trace_of
+from reposketch_shared.wording import opening
 
 OWN_SIGNATURE = ""
 
@@ -203,8 +204,3 @@ class Survey:
 
 def unit_of(target: FunctionId) -> str:
     return body_unit(target.name) if target.name else WHOLE_FILE
-
-
-def opening(text: str) -> str:
-    line = text.partition("\n")[0]
-    return line if len(line) <= 50 else f"{line[:47]}..."

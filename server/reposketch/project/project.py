@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reposketch.project import ownership
+from reposketch.project.bookkeeping import Books, enter
 from reposketch.project.cache import Summaries
 from reposketch.project.draft import DraftWorkspace
-from reposketch.project.history import History, Step
-from reposketch.project.lock import Lock, Owner, Unit, format_lock
+from reposketch.project.history import Step
+from reposketch.project.lock import Lock, Owner, Unit
 from reposketch.project.readme_file import NoReadme, is_readme, readme_among
-from reposketch.project.stored_lock import StoredLock
-from reposketch.project.workspace import OWN_FOLDER, NotText, Workspace
+from reposketch.project.workspace import NotText, Workspace
 from reposketch_shared.code.functions import FunctionId
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.summaries import Summary
@@ -22,9 +22,6 @@ from reposketch_shared.paths import clash, refusal
 from reposketch_shared.requirements import Requirements, read_requirements
 from reposketch_shared.tree import TREE_PATH, oversize
 
-IGNORE_PATH = f"{OWN_FOLDER}.gitignore"
-IGNORE_TEXT = "/*\n!/.gitignore\n!/lock.json\n!/repo.sketch\n"
-
 Change = Callable[[str | None], str | None]
 """From a file's current text to its new text. None stands for no file."""
 
@@ -32,10 +29,10 @@ Change = Callable[[str | None], str | None]
 class Project:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.history = None if isinstance(workspace, DraftWorkspace) else History(workspace)
+        self._books = Books(workspace)
         self.summaries = Summaries(workspace.root)
         self.lock = Lock()
-        self.stored_lock = StoredLock(workspace)
+        self.stored_lock = self._books.stored_lock
         self.has_lock = False
         """Whether there was one at the start."""
         self.files: dict[str, str] = {}
@@ -49,16 +46,15 @@ class Project:
         self.may_change_users_text = False
         """Only ever set on a draft, or for a change that the user has accepted."""
         self._readme_path = ""
-        self._first_lock = ""
-        self._is_behind = False
-        self._has_written = False
         self._writing = asyncio.Lock()
 
     async def load(self) -> None:
         if lock := await self.stored_lock.read():
             self.lock, self.has_lock = lock, True
-        is_in_file = not await self._catch_up() and self.stored_lock.is_whole
-        self._first_lock = self.stored_lock.text if is_in_file else format_lock(self.lock)
+        step = await self._books.unrecorded_step()
+        if is_behind := step is not None and await self._was_made(step):
+            enter(step, self.lock)
+        self._books.open(self.lock, is_behind=is_behind)
         await self.refresh()
         self.was_saved_meanwhile = False
 
@@ -91,6 +87,10 @@ class Project:
     def requirements(self, *, keep_minor: bool = True, restored: Collection[str] = ()) -> Requirements:
         path = self.readme_path
         return read_requirements(self.files[path], path, keep_minor=keep_minor, restored=restored)
+
+    @property
+    def is_draft(self) -> bool:
+        return isinstance(self.workspace, DraftWorkspace)
 
     def exists(self, path: str) -> bool:
         return path in self.files or path in self.assets
@@ -163,11 +163,11 @@ class Project:
                 if new == old or not self.permits(path, old, new):
                     return False
                 step = Step(path=path, old=old, new=new, owner=owner)
-                await self._announce(step)
+                await self._books.announce(step, self.lock)
                 if await self.workspace.apply(path, new, document.version if document else None):
                     break
             self._keep(path, new)
-            await self._store_lock(self._record(step))
+            await self._books.store(self.lock, enter(step, self.lock))
             return True
 
     async def update(self, path: str, change: Callable[[str], str]) -> bool:
@@ -189,13 +189,13 @@ class Project:
         async with self._writing:
             step = Step(path=new_path, moved_from=old_path)
             if is_recorded:
-                await self._announce(step)
+                await self._books.announce(step, self.lock)
             if not await self.workspace.move(old_path, new_path):
                 return False
             self._keep(new_path, self.files.pop(old_path, None))
             if self.assets.pop(old_path, None):
                 self.assets[new_path] = self.workspace.root / new_path
-            await self._store_lock(self._record(step))
+            await self._books.store(self.lock, enter(step, self.lock))
             return True
 
     async def draft(self) -> "Project":
@@ -210,16 +210,12 @@ class Project:
     async def save_lock(self, only: str = "") -> None:
         """`only` names the one file whose records have changed, which is quicker."""
         async with self._writing:
-            await self._store_lock([only] if only else ())
+            await self._books.store(self.lock, [only] if only else ())
 
     async def fold_journal(self) -> None:
         """Leaves a lock file that is whole, ready to be committed."""
         if not self.stored_lock.is_whole:
             await self.save_lock()
-
-    async def keep_out_of_git(self) -> None:
-        if not await self.workspace.read(IGNORE_PATH):
-            await self.workspace.apply(IGNORE_PATH, IGNORE_TEXT, None)
 
     async def _paths(self) -> list[str]:
         """A generated file stays in view even if the user's .gitignore covers it."""
@@ -238,28 +234,8 @@ class Project:
         else:
             self.files[path] = text
 
-    async def _announce(self, step: Step) -> None:
-        if self.history:
-            if not self._has_written:
-                await self.keep_out_of_git()
-            if self._is_behind:
-                await self._store_lock()
-            self.stored_lock.sync()
-            step.lock = self.stored_lock.version
-            await self.history.record(step, self._first_lock)
-            self._has_written = True
-
-    async def _store_lock(self, paths: Collection[str] = ()) -> None:
-        if self.history:
-            await (
-                self.stored_lock.write_part(self.lock, paths) if paths else self.stored_lock.write(self.lock)
-            )
-            self._is_behind = False
-
-    async def _catch_up(self) -> bool:
-        """A process may have been killed between writing a file and writing the lock."""
-        step = await self.history.last_step() if self.history else None
-        if not step or step.lock != self.stored_lock.version or self.workspace.refusal(step.path):
+    async def _was_made(self, step: Step) -> bool:
+        if self.workspace.refusal(step.path):
             return False
         if step.path != TREE_PATH and step.path not in await self._paths() and refusal(step.path):
             return False
@@ -267,24 +243,7 @@ class Project:
             document = await self.workspace.read(step.path)
         except NotText:
             return False
-        was_made = bool(document) if step.moved_from else (document and document.text) == step.new
-        if was_made:
-            self._record(step)
-            self._is_behind = True
-        return was_made
-
-    def _record(self, step: Step) -> set[str]:
-        """Gives the paths whose records have changed."""
-        if step.moved_from:
-            return self.lock.rename(step.moved_from, step.path)
-        if step.new is None:
-            self.lock.files.pop(step.path, None)
-        else:
-            records = ownership.recorded(self._records(step.path), step.path, step.old, step.new, step.owner)
-            self.lock.files[step.path] = records
-        if step.path == TREE_PATH and step.old is None:
-            self.lock.listed = []
-        return {step.path}
+        return bool(document) if step.moved_from else (document and document.text) == step.new
 
 
 def _with_line_ends_of(old: str | None, new: str | None) -> str | None:

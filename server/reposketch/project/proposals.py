@@ -5,6 +5,7 @@ from functools import partial
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from reposketch.project.bookkeeping import keep_out_of_git
 from reposketch.project.draft import Changes, DraftWorkspace
 from reposketch.project.lock import Lock
 from reposketch.project.project import Project
@@ -68,7 +69,7 @@ async def stored(project: Project) -> list[Proposal]:
 
 async def offer(project: Project, proposal: Proposal) -> None:
     others = [other for other in await stored(project) if other.kind != proposal.kind]
-    await project.keep_out_of_git()
+    await keep_out_of_git(project.workspace)
     await _store(project, [*others, proposal][-KEPT_PROPOSALS:])
 
 

@@ -8,7 +8,7 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import DELIBERATE, with_placeholders
 from reposketch_shared.conversation import Task
 from reposketch_shared.readme.blocks import fenced
-from reposketch_shared.tree import Tree, format_tree, project_imports
+from reposketch_shared.tree import format_tree, tree_of
 
 
 def answer(files: dict[str, str], task: Task, path: str, names: Collection[str]) -> str:
@@ -17,10 +17,6 @@ def answer(files: dict[str, str], task: Task, path: str, names: Collection[str])
     if not is_python(path):
         return fenced(files[path], path.rpartition(".")[2])
     return fenced(bodies(files[path], names) if task is Task.BODIES else sketch(files[path]), "python")
-
-
-def tree_of(files: dict[str, str]) -> Tree:
-    return {path: project_imports(files, path) for path in files}
 
 
 def sketch(source: str) -> str:

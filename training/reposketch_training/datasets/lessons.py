@@ -21,8 +21,7 @@ from reposketch.project.draft import DraftWorkspace
 from reposketch.project.project import Project
 from reposketch.project.workspace import DiskWorkspace
 from reposketch_shared.code.sketches import placeholders
-from reposketch_shared.tree import format_tree
-from reposketch_training.datasets.answers import tree_of
+from reposketch_shared.tree import format_tree, tree_of
 from reposketch_training.datasets.repository import Repository
 from reposketch_training.datasets.teacher import Recorder, Teacher
 

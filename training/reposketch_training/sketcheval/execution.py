@@ -51,7 +51,7 @@ def execute(reference: Reference, folder: Path, code: Files, runner: Runner) -> 
     """`code` is what counts of `folder`. Its other files, such as templates, are there for the run."""
     others = (path for path in listed_paths(folder) if not path.endswith(".py") and not is_test_code(path))
     assets = {path: folder / path for path in others if path not in code}
-    requirements = read_requirements(reference.readme)
+    requirements = read_requirements(reference.readme, reference.readme_name)
     environment = Environment(folder)
     if wanted := [name for name in runner.install if canonical(name) not in environment.installed()]:
         environment.install(wanted)

@@ -23,7 +23,6 @@ from reposketch_shared.events import Event, Notice
 from reposketch_shared.layers import Layer
 from reposketch_shared.states import State
 from reposketch_shared.tree import TREE_PATH, format_tree
-from reposketch_training.evaluation.tasks import README
 from reposketch_training.sketcheval.measures import Measure
 from reposketch_training.sketcheval.models import CannotStart, EngineFailed
 from reposketch_training.sketcheval.repositories import PYTHON, Files, Reference
@@ -99,7 +98,7 @@ class Generation:
         return sketches | {TREE_PATH: format_tree({path: self._reference.tree[path] for path in files})}
 
     async def _build(self, folder: Path, given: Files, options: Options) -> Files:
-        Snapshot(given | {README: self._reference.readme}).write(folder)
+        Snapshot(given | {self._reference.readme_name: self._reference.readme}).write(folder)
         project = Project(DiskWorkspace(folder))
         await project.load()
         project.has_lock = True  # The given code counts as a person's, which needs no notice here.

@@ -67,11 +67,11 @@ def differing_files(reference: Mapping[str, str], hypothesis: Mapping[str, str])
     return [
         path
         for path, text in reference.items()
-        if is_python(path) and (path not in hypothesis or syntax_tree(text) != syntax_tree(hypothesis[path]))
+        if is_python(path) and (path not in hypothesis or _comparable(text) != _comparable(hypothesis[path]))
     ]
 
 
-def syntax_tree(source: str) -> str:
+def _comparable(source: str) -> str:
     """Without the white space around a docstring's lines, and the `u` of a string, which black changes."""
     if not parses(source):
         return source

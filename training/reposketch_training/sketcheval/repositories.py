@@ -15,7 +15,7 @@ from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.units import digest
 from reposketch_shared.errors import BadInput
 from reposketch_shared.paths import refusal
-from reposketch_shared.tree import Tree, project_imports
+from reposketch_shared.tree import Tree, tree_of
 from reposketch_training.evaluation.tasks import chosen_names
 
 PYTHON = "Python"
@@ -43,6 +43,8 @@ FILES_AND_LINES_ABOVE = {Difficulty.HARD: (10, 2500), Difficulty.MEDIUM: (5, 500
 class Reference:
     folder: Path
     readme: str
+    readme_name: str
+    """Its ending says how to read it."""
     language: str
     files: Files
     """Those that count."""
@@ -79,7 +81,7 @@ def find_folders(folder: Path, only: Sequence[str] = ()) -> list[Path]:
 
 def read_reference(folder: Path) -> Reference:
     file = _readme_in(folder)
-    if not (readme := file and asyncio.run(DiskWorkspace(folder).read(file.name))):
+    if not file or not (readme := asyncio.run(DiskWorkspace(folder).read(file.name))):
         raise BadInput("It has no README.md: add one.")
     paths = listed_paths(folder)
     sizes = Counter({name: sum(path.endswith(ends) for path in paths) for name, ends in SUFFIXES.items()})
@@ -88,7 +90,7 @@ def read_reference(folder: Path) -> Reference:
     if not sources(files, language):
         raise BadInput(f"It has no code in any of {', '.join(SUFFIXES)}.")
     tests = read_texts(folder, [path for path in paths if is_python(path) and is_test_code(path)])
-    return Reference(folder, readme.text.replace("\r\n", "\n"), language, files, tests)
+    return Reference(folder, readme.text.replace("\r\n", "\n"), file.name, language, files, tests)
 
 
 def listed_paths(folder: Path) -> list[str]:
@@ -108,10 +110,6 @@ def counts(path: str, language: str) -> bool:
 
 def sources(files: Mapping[str, str], language: str) -> Files:
     return {path: text for path, text in files.items() if path.endswith(SUFFIXES[language])}
-
-
-def tree_of(files: Files) -> Tree:
-    return {path: project_imports(files, path) for path in files}
 
 
 def difficulty(files: int, lines: int) -> Difficulty:

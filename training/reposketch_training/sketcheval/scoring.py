@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from reposketch_shared.errors import RepoSketchError
-from reposketch_shared.tree import TREE_PATH, Tree, parse_tree
+from reposketch_shared.tree import TREE_PATH, Tree, parse_tree, tree_of
 from reposketch_training.metrics.sketchbleu import sketchbleu
 from reposketch_training.sketcheval import likeness
 from reposketch_training.sketcheval.execution import Runner, execute
@@ -15,7 +15,6 @@ from reposketch_training.sketcheval.repositories import (
     counts,
     listed_paths,
     read_texts,
-    tree_of,
 )
 from reposketch_training.sketcheval.rows import Scores
 from reposketch_training.sketcheval.sizes import sizes_of
