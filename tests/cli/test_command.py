@@ -51,6 +51,22 @@ def test_an_error_is_one_object_too(folder, arguments, exit_status):
     assert "Traceback" not in ran.stderr
 
 
+def test_a_check_of_no_code_does_not_pass(folder):
+    ran = reposketch("check", folder, "--no-run")
+    assert (ran.returncode, ran.stdout) == (1, "Failing: No Python file was written.\n")
+
+
+def test_a_remembered_model_is_used_and_its_file_named(folder, model, tmp_path):
+    own = {"XDG_CONFIG_HOME": str(tmp_path / "config")}
+    first = reposketch("build", folder, "--until", "tree", "--model", model, "--remember", **own)
+    second = reposketch("build", folder, "--until", "sketches", **own)
+    assert (second.returncode, "model.toml" in first.stderr, "model.toml" in second.stderr) == (
+        0,
+        False,
+        True,
+    )
+
+
 def test_a_process_killed_at_random_moments_leaves_whole_files(folder, tmp_path):
     files = FILES | {f"paint/m{n}.py": f"def f{n}():\n    return {n}\n" for n in range(20)}
     mine = "#mine\ndef extra( a ):\n    return  a\n"

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from reposketch.cli.ending import Reported
 from reposketch.cli.options import ModelOptions
 from reposketch.cli.run import FAILED, printable
-from reposketch.engines.choice import ModelChoice, with_remembered
+from reposketch.engines.choice import ModelChoice, origin_of, with_remembered
 from reposketch.engines.diagnosis import Finding, diagnose, hardware_finding
 from reposketch.verify.sandbox import find_sandbox
 from reposketch_shared.errors import RepoSketchError
@@ -46,10 +46,12 @@ def _text(findings: list[Finding]) -> str:
 
 def _of_the_model(given: ModelOptions) -> list[Finding]:
     try:
-        choice = with_remembered(ModelChoice(given.model, given.endpoint, engine=given.engine))
+        named = ModelChoice(given.model, given.endpoint, engine=given.engine)
+        choice = with_remembered(named)
     except RepoSketchError as error:
         return [Finding.of_error("model", error)]
-    return diagnose(choice)
+    origin = origin_of(choice, named)
+    return diagnose(choice) + ([Finding("settings", origin)] if origin else [])
 
 
 def _sandbox() -> Finding:

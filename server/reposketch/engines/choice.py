@@ -59,6 +59,11 @@ def with_remembered(choice: ModelChoice) -> ModelChoice:
     return replace(kept, **{name: value for name, value in vars(choice).items() if value is not None})
 
 
+def origin_of(chosen: ModelChoice, given: ModelChoice) -> str:
+    """A sentence for a choice that owes something to the remembered one, or else nothing."""
+    return f"The choice of model is remembered in {_file()}." if chosen != given else ""
+
+
 def remember(choice: ModelChoice) -> None:
     """Keeps a choice that names a model, endpoint or engine, so that the default stays free to improve."""
     if not (choice.model or choice.endpoint or choice.engine):

@@ -81,7 +81,7 @@ async def build(job: Job) -> Result:
 async def check(job: Job) -> Result:
     """Writes nothing but the verdicts in the lock."""
     job.tree = stored_tree(job.project) if job.project.sketch else {}
-    return await _judge(job, Report())
+    return _failed_by(await _judge(job, Report()), _no_code(job))
 
 
 async def _first_report(job: Job) -> Report:
@@ -112,9 +112,15 @@ async def _finish(job: Job, before: Report | None = None, failures: Iterable[str
         await sync_tree(project)
         if job.options.repairs:
             _note_exhausted(job, report, {failure.key for failure in failing})
-    result = await _judge(job, before or Report())
-    nothing = [] if any(map(is_python, project.files)) else ["No Python file was written."]
-    if further := [*nothing, *failures]:
+    return _failed_by(await _judge(job, before or Report()), [*_no_code(job), *failures])
+
+
+def _no_code(job: Job) -> list[str]:
+    return [] if any(map(is_python, job.project.files)) else ["No Python file was written."]
+
+
+def _failed_by(result: Result, further: list[str]) -> Result:
+    if further:
         result.exit_status, result.failures = FAILED, [*result.failures, *further]
     return result
 
