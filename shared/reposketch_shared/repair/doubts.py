@@ -52,6 +52,11 @@ class Doubt:
     """Words of the docstring, or a remark on the code."""
 
 
+def weight(function: Function, others: Collection[Function], inputs: Collection[str]) -> int:
+    """Of all its doubts. `inputs` are words that the README's examples pass in."""
+    return 2 * SERIOUS if recites(function, inputs) else sum(d.weight for d in doubts(function, others))
+
+
 def doubts(function: Function, others: Collection[Function]) -> list[Doubt]:
     """`others` are the functions that it could call."""
     wording = Wording(function.docstring)

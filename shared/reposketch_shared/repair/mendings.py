@@ -3,11 +3,19 @@
 import ast
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 from reposketch_shared.code.functions import Function, FunctionNode
 from reposketch_shared.code.names import parameter_names, variables_in
+from reposketch_shared.code.shapes import shape
 from reposketch_shared.code.syntax import copied
-from reposketch_shared.repair.doubts import is_unrequested, misplaced_limits, swallowing, swapped_calls
+from reposketch_shared.repair.doubts import (
+    is_unrequested,
+    misplaced_limits,
+    swallowing,
+    swapped_calls,
+    weight,
+)
 from reposketch_shared.repair.wording import NUMBER, Wording
 
 OTHER_SIDE: dict[type[ast.cmpop], type[ast.cmpop]] = {
@@ -16,6 +24,15 @@ OTHER_SIDE: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Gt: ast.GtE,
     ast.GtE: ast.Gt,
 }
+
+
+def least_doubted(function: Function, others: Collection[Function], inputs: Collection[str]) -> Function:
+    """After every mending that settles a doubt."""
+    doubt, words = weight(function, others, inputs), shape(function.node)
+    for node in mendings(function, others) if doubt else ():
+        if shape(node) != words and weight(mended := replace(function, node=node), others, inputs) < doubt:
+            return least_doubted(mended, others, inputs)
+    return function
 
 
 def mendings(function: Function, others: Collection[Function]) -> Iterator[FunctionNode]:

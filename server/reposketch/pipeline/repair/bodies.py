@@ -24,7 +24,7 @@ from reposketch_shared.prompts.sections import Rank, Section, paragraph
 from reposketch_shared.repair.doubts import LIKELY
 from reposketch_shared.repair.hiding import without_hiding_names
 from reposketch_shared.repair.imports import lacks_names, with_missing_imports
-from reposketch_shared.repair.mendings import mendings
+from reposketch_shared.repair.mendings import least_doubted
 from reposketch_shared.repair.mutations import mutations
 from reposketch_shared.repair.wiring import chains, is_action
 from reposketch_shared.repair.wording import Wording
@@ -113,18 +113,11 @@ class BodySearch:
     def mended(self, target: FunctionId, code: str) -> str:
         if target not in self._keeper.doubted:
             return code
-        while (files := self._with(target, code)) and (doubt := self._keeper.doubt(files, target)):
-            visible = Neighbours(files).visible(target.path)
-            options = (
-                in_its_class(node, target.name) for node in mendings(visible[target], visible.values())
-            )
-            better = next(
-                (o for o in options if self._keeper.doubt(self._with(target, o), target) < doubt), None
-            )
-            if better is None:
-                break
-            code = better
-        return code
+        if not self._keeper.doubt(files := self._with(target, code), target):
+            return code
+        visible = Neighbours(files).visible(target.path)
+        better = least_doubted(visible[target], visible.values(), self._job.requirements.example_inputs)
+        return code if better is visible[target] else in_its_class(better.node, target.name)
 
     def _with(self, target: FunctionId, code: str, files: Files | None = None) -> Files:
         files = self._job.project.files if files is None else files

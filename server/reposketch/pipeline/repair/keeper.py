@@ -16,7 +16,7 @@ from reposketch_shared.code.functions import FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.sketches import placeholders
 from reposketch_shared.events import Repaired
-from reposketch_shared.repair.doubts import SERIOUS, doubts, recites
+from reposketch_shared.repair.doubts import recites, weight
 from reposketch_shared.repair.libraries import usable_libraries
 
 MODEL_TESTS = "tests/test_model_written.py"
@@ -75,8 +75,8 @@ class Keeper:
         key = target, *(files[path] for path in (target.path, *neighbours.imported(target.path)))
         if key not in self._doubts:
             visible = neighbours.visible(target.path)
-            found = doubts(visible[target], visible.values()) if target in visible else []
-            self._doubts[key] = 2 * SERIOUS if self._recites(files, target) else sum(d.weight for d in found)
+            inputs = self._job.requirements.example_inputs
+            self._doubts[key] = weight(visible[target], visible.values(), inputs) if target in visible else 0
         return self._doubts[key]
 
     def _recites(self, files: Files, target: FunctionId) -> bool:
