@@ -216,3 +216,9 @@ def test_the_package_under_a_title_that_describes_it(parts, package):
 def test_a_script_that_is_also_called_by_its_name_is_installed():
     [command] = facts(fenced("python till.py a"), fenced("till a")).commands
     assert (command.path, command.script) == ("till.py", "till")
+
+
+@pytest.mark.parametrize(("name", "is_laid_out"), [("till", True), ("logger", False)])
+def test_an_imported_object_is_left_to_the_model_to_design(name, is_laid_out):
+    example = code(f"from shop import {name}", f"{name}.open()")
+    assert facts("`shop.total(net)` adds tax.", example).lays_out_project is is_laid_out

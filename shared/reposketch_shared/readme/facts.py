@@ -35,6 +35,8 @@ class Facts:
     """What is said of the project as a whole."""
     contents: dict[str, str]
     """The text of each of the project's own files that the README shows."""
+    objects: tuple[str, ...]
+    """What examples import that is no module, function or class, and that a model thus has to design."""
 
     @property
     def programs(self) -> set[str]:
@@ -50,7 +52,8 @@ class Facts:
     def lays_out_project(self) -> bool:
         """Whether the README describes the code closely enough that no model has to design it."""
         described = [symbol for symbol in self.symbols if symbol.sentences or symbol.base or symbol.calls]
-        return any(symbol.is_explained for symbol in described) and all(s.module for s in described)
+        is_placed = all(symbol.module for symbol in described) and not self.objects
+        return is_placed and any(symbol.is_explained for symbol in described)
 
     def symbols_in(self, path: str) -> list[Symbol]:
         module = module_name(path)
@@ -115,7 +118,8 @@ def find_facts(readme: Readme) -> Facts:
     of_commands = {sentence for said in commands.values() for sentence in said}
     general = tuple(sentence for sentence in reader.unclaimed if sentence not in of_commands)
     contents = _contents(readme, paths)
-    return Facts(layout.packages, paths, tuple(symbols), commands, tuple(exports), general, contents)
+    objects = tuple(name for name in inventory.objects if not inventory.symbols.find(name))
+    return Facts(layout.packages, paths, tuple(symbols), commands, tuple(exports), general, contents, objects)
 
 
 def _contents(readme: Readme, paths: tuple[str, ...]) -> dict[str, str]:

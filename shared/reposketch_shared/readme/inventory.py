@@ -11,7 +11,7 @@ from reposketch_shared.readme.symbols import CLASS_NAME, Symbol, Symbols
 from reposketch_shared.readme.usage import Usage
 from reposketch_shared.readme.wording import is_error_name
 
-USUAL_OBJECTS = ("logger", "log", "app")
+USUAL_OBJECTS = ("logger", "app")
 """`from shop import logger` gives an object, where `from shop import prices` gives a module."""
 
 
@@ -23,6 +23,7 @@ class Inventory:
         self.modules = dict.fromkeys(module_name(path) for path in layout.notes if is_importable(path))
         self.drawn_classes: dict[str, str] = {}
         """The module of each class that a drawing lists beside its file."""
+        self.objects: list[str] = []
         self._layout = layout
         self._usage = usage
         self._imports = dict.fromkeys(usage.imports)
@@ -84,7 +85,9 @@ class Inventory:
             if inner in self.modules or (is_holder and not is_object):
                 self.modules[inner] = None
             elif name.isidentifier() and (not name.isupper() or name in self._usage.calls):
-                if not is_holder and not (may_be_other and name in self._usage.variables):
+                if is_holder or (may_be_other and name in self._usage.variables):
+                    self.objects.append(name)
+                else:
                     self.symbols.declare(name, imported.module)
                 self._members.add(name)
             self.modules[imported.module] = None

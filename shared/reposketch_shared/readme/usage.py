@@ -53,6 +53,7 @@ def _sources(block: Block) -> list[str]:
         return [code]
     script = re.split(r"(?m)^ *>>>|^In \[", code, maxsplit=1)[0]
     parts = (part for part in STATEMENT_START.split(script) if block.language or "import " in part)
+    # A decorator parses only above a definition.
     statements = [part + "\ndef f(): pass" * part.startswith("@") for part in parts]
     return statements + [part.source for part in session_parts(code)]
 
