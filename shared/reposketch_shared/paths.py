@@ -108,8 +108,9 @@ def clash(path: str, others: Collection[str]) -> str | None:
     return rules.admit(path) or new_rivals([path], others).get(path)
 
 
-def _folders_of(path: str) -> list[str]:
-    return [path[: slash.end()] for slash in re.finditer("/", path)]
+@lru_cache(maxsize=8192)
+def _folders_of(path: str) -> tuple[str, ...]:
+    return tuple(path[: slash.end()] for slash in re.finditer("/", path))
 
 
 def _is_portable(name: str) -> bool:

@@ -9,7 +9,7 @@ from reposketch_shared import limits
 from reposketch_shared.code.modules import imported_path, module_paths
 from reposketch_shared.order import import_graph
 from reposketch_shared.paths import PathRules, new_rivals
-from reposketch_shared.tree import Tree, entries, format_tree, oversize, parse_tree
+from reposketch_shared.tree import Tree, entries, format_tree, noted_imports, oversize
 
 MOST_CYCLES = 10
 COMMENT = re.compile(r"(?:^|\s)(#.*)")
@@ -30,7 +30,7 @@ def faults(text: str, exists: Callable[[str], bool], others: list[str]) -> Itera
     """`others` are the project's Python files, which the sketch need not list."""
     if reason := oversize(text):
         yield Fault(0, "", "too large", reason, stops_build=True)
-    rules, lines = PathRules(), dict[str, int]()
+    rules, lines, tree = PathRules(), dict[str, int](), Tree()
     for entry in entries(text, loose=False):
         name = entry.path.rpartition("/")[2]
         if entry.path in lines:
@@ -40,9 +40,10 @@ def faults(text: str, exists: Callable[[str], bool], others: list[str]) -> Itera
             yield Fault(entry.line, name, "bad path", f"{reason}.", stops_build=True)
         else:
             lines[entry.path] = entry.line
+            if not reason:
+                tree[entry.path] = noted_imports(entry.note, entry.path)
     for path, reason in new_rivals(lines, [path for path in [*others, *lines] if exists(path)]).items():
         yield Fault(lines[path], path.rpartition("/")[2], "bad path", f"{reason}.", stops_build=True)
-    tree = {path: notes for path, notes in parse_tree(text).tree.items() if path in lines}
     modules = module_paths([*others, *tree])
     for path, notes in tree.items():
         for module in dict.fromkeys(note.module for note in notes if not imported_path(note, modules)):

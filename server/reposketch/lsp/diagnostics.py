@@ -75,7 +75,8 @@ def _followed(problem: ProblemView, lines: list[str] | None) -> int | None:
 
 def _of_tree(project: Project, buffer: Buffer) -> Iterator[types.Diagnostic]:
     lines, there = buffer.source.splitlines(), [file.path for file in project.view.files if file.exists]
-    for fault in faults(buffer.source, lambda path: (project.root / path).exists(), there):
+    seen = {*there}
+    for fault in faults(buffer.source, lambda path: path in seen or (project.root / path).exists(), there):
         severity = Severity.Error if fault.stops_build else Severity.Warning
         yield _diagnostic(
             buffer.span(fault.line, lines[fault.line], fault.subject), fault.message, severity, fault.kind

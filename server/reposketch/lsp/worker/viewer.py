@@ -36,13 +36,15 @@ class Viewer:
     def __init__(self) -> None:
         self._summaries: dict[Path, Summaries] = {}
         self._last: dict[Path, ProjectView] = {}
+        self._described: dict[Path, tuple[object, ProjectView]] = {}
+        """With what it was made from. Opening, saving or closing a file changes none of that."""
 
     async def view(self, look: Look, workspace: Callable[[Path], Workspace]) -> ProjectChange | None:
         root, view = look.root, ProjectView(root=str(look.root))
         try:
             view.readme = _readme_in(root)
             if (root / OWN_FOLDER).is_dir() or remembered_checks(Project(workspace(root))).time:
-                await self._describe(view, Project(workspace(root)))
+                view = await self._description(view, Project(workspace(root)))
         except (RepoSketchError, OSError) as error:
             view.error = str(error)
         view.next = next_step(view)
@@ -50,18 +52,27 @@ class Viewer:
         last, self._last[root] = self._last.get(root) if look.has_last else None, view
         return None if view == last else ProjectChange.between(last, view)
 
-    async def _describe(self, view: ProjectView, project: Project) -> None:
-        project.summaries = self._summaries.setdefault(project.workspace.root, project.summaries)
+    async def _description(self, view: ProjectView, project: Project) -> ProjectView:
+        root = project.workspace.root
+        project.summaries = self._summaries.setdefault(root, project.summaries)
         await project.load()
         view.has_sketch = project.sketch is not None
         view.proposals = list(map(_proposal, await waiting(project)))
+        checks, last = remembered_checks(project), self._described.get(root)
+        texts = project.files, project.sketch, project.assets, project.stored_lock.version
+        sources = texts, view.root, view.proposals, checks.time
+        if last and last[0] == sources:
+            return last[1]
         requirements = requirements_of(project.files[project.readme_path], project.readme_path)
-        found, checks = await status(project, requirements), remembered_checks(project)
-        project.summaries.save()
+        found = await status(project, requirements)
+        if not last:  # Later ones are mostly of unsaved text, and a build keeps its own.
+            project.summaries.save()
         view.files = _files(project, requirements, found, _runners(requirements, checks))
         view.passages = sorted(_passages(requirements, found), key=lambda passage: passage.line)
         view.examples = list(_examples(requirements, checks))
         view.problems, view.checked_at = checks.problems, checks.time
+        self._described[root] = sources, view
+        return view
 
 
 def _readme_in(root: Path) -> str:
@@ -78,6 +89,16 @@ def _runners(requirements: Requirements, checks: Checks) -> dict[FunctionId, lis
     return lines
 
 
+@lru_cache(maxsize=4)
+def _imports_in_order(sketch: str, unlisted: tuple[str, ...], readme: str) -> dict[str, list[str]]:
+    """For each file, in the order of writing."""
+    tree = {path: () for path in unlisted if path not in PACKAGING_FILES and not path.startswith(OWN_FOLDER)}
+    listed = tree | parse_tree(sketch).tree
+    graph = import_graph(listed)
+    ordered = [*without_cycles(graph), *(path for path in listed if path not in graph and path != readme)]
+    return {path: graph.get(path, []) for path in ordered}
+
+
 def _files(
     project: Project, requirements: Requirements, found: Status, runners: dict[FunctionId, list[int]]
 ) -> list[views.FileView]:
@@ -85,12 +106,9 @@ def _files(
     for unit in found.units:
         units[unit.path].append(unit)
     unlisted = (path for path in [*project.files, *units] if is_python(path) or path in project.lock.files)
-    tree = {path: () for path in unlisted if path not in PACKAGING_FILES and not path.startswith(OWN_FOLDER)}
-    listed = tree | parse_tree(project.sketch or "").tree
-    graph = import_graph(listed)
-    ordered = [*without_cycles(graph), *(p for p in listed if p not in graph and p != project.readme_path)]
+    imports = _imports_in_order(project.sketch or "", tuple(dict.fromkeys(unlisted)), project.readme_path)
     files = []
-    for path in ordered:
+    for path in imports:
         whole = next((unit for unit in units[path] if not unit.name), None)
         functions = [
             views.FunctionView(
@@ -111,7 +129,7 @@ def _files(
                 exists=project.exists(path),
                 state=worst((unit.state for unit in units[path]), State.STATIC),
                 reason=whole.reason if whole else "",
-                imports=graph.get(path, []),
+                imports=imports[path],
                 names=sorted({re.split(r"[.#]", name)[0] for name in names}),
                 serves=whole.lines if whole else [],
                 functions=functions,
