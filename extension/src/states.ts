@@ -1,5 +1,5 @@
 // How each state looks, in the side bar and in the graph alike.
-import type { State } from "./protocol";
+import type { FileView, State } from "./protocol";
 
 /** Worst first. The icons differ too, so that colour is never the only sign. */
 export const LOOKS: Record<State, { icon: string; glyph: string; colour: string }> = {
@@ -12,6 +12,16 @@ export const LOOKS: Record<State, { icon: string; glyph: string; colour: string 
   tested: { icon: "pass", glyph: "✓", colour: "testing.iconPassed" },
   verified: { icon: "pass-filled", glyph: "✓", colour: "testing.iconPassed" },
 };
+
+/** One for each function. */
+export function statesIn(files: FileView[]): State[] {
+  return files.flatMap((file) => file.functions.map(({ state }) => state));
+}
+
+/** Each once, and the worst first. */
+export function statesOfFiles(files: { state: State }[]): State[] {
+  return (Object.keys(LOOKS) as State[]).filter((state) => files.some((file) => file.state === state));
+}
 
 export function tally(states: State[]): string {
   const counts = Object.keys(LOOKS).map((state) => [states.filter((each) => each === state).length, state]);

@@ -5,18 +5,20 @@ import { asText, uriOf } from "../editor";
 import type { ProposalId } from "../flow/review";
 import { work } from "../flow/runner";
 import type { FileView, FunctionView, ProjectView, State, Work } from "../protocol";
-import { LOOKS, tally } from "../states";
+import { LOOKS, statesIn, statesOfFiles, tally } from "../states";
 
 const SKETCH = ".reposketch/repo.sketch";
-/** In a larger project, files start folded. */
-const UNFOLDED_FUNCTIONS = 40;
+/** With more functions than this, files start folded. With more files, so do all but the main folders. */
+const MOST_UNFOLDED = 40;
+const BY_NAME = new Intl.Collator(undefined, { numeric: true });
 
-export type Row = TreeItem & { children?: Row[]; work?: Work; proposal?: ProposalId };
+/** Children are made when they are shown: a large project has thousands, and changes as one types. */
+export type Row = TreeItem & { children?: () => Row[]; work?: Work; proposal?: ProposalId };
 
 export function rowsOf(views: ProjectView[]): Row[] {
   const [only, ...others] = views;
   if (!others.length) return only?.hasSketch || only?.error ? projectRows(only) : [];
-  return views.map((view) => parent(view.root, basename(view.root), projectRows(view), true));
+  return views.map((view) => parent(view.root, basename(view.root), () => projectRows(view), true));
 }
 
 function projectRows(view: ProjectView): Row[] {
@@ -41,7 +43,7 @@ function projectRows(view: ProjectView): Row[] {
     });
   }
   if (!view.hasSketch) return rows;
-  const isSmall = view.files.flatMap((file) => file.functions).length <= UNFOLDED_FUNCTIONS;
+  const isSmall = statesIn(view.files).length <= MOST_UNFOLDED;
   return [
     ...rows,
     {
@@ -56,35 +58,41 @@ function projectRows(view: ProjectView): Row[] {
       iconPath: new ThemeIcon("list-tree"),
       command: showing(root, SKETCH),
     },
-    ...folderRows(root, "", view.files, isSmall),
+    ...folderRows(view, "", view.files, isSmall),
   ];
 }
 
-function folderRows(root: string, folder: string, files: FileView[], isSmall: boolean): Row[] {
-  const nameOf = (file: FileView) => file.path.slice(folder.length).replace(/\/.*/, "/");
-  const names = [...new Set(files.map(nameOf))];
-  names.sort((a, b) => Number(b.endsWith("/")) - Number(a.endsWith("/")) || a.localeCompare(b));
-  return names.flatMap((name) => {
-    const inside = files.filter((file) => nameOf(file) === name);
-    if (!name.endsWith("/")) return inside.map((file) => fileRow(root, name, file, isSmall));
-    const row = parent(
-      `${root}/${folder}${name}`,
-      name.slice(0, -1),
-      folderRows(root, folder + name, inside, isSmall),
-      true,
-    );
-    return { ...row, iconPath: new ThemeIcon("package") };
-  });
+function folderRows(view: ProjectView, folder: string, files: FileView[], isSmall: boolean): Row[] {
+  const byName = new Map<string, FileView[]>();
+  for (const file of files) {
+    const name = file.path.slice(folder.length).replace(/\/.*/, "/");
+    if (!byName.get(name)?.push(file)) byName.set(name, [file]);
+  }
+  const isFolder = (name: string) => name.endsWith("/");
+  return [...byName]
+    .sort(([a], [b]) => Number(isFolder(b)) - Number(isFolder(a)) || BY_NAME.compare(a, b))
+    .flatMap(([name, inside]) => {
+      if (!isFolder(name)) return inside.map((file) => fileRow(view.root, name, file, isSmall));
+      const isOpen = view.files.length <= MOST_UNFOLDED || inside.length > view.files.length / 2;
+      const children = () => folderRows(view, folder + name, inside, isSmall);
+      const row = parent(`${view.root}/${folder}${name}`, name.slice(0, -1), children, isOpen);
+      const [worst] = statesOfFiles(inside);
+      return isOpen || !worst
+        ? { ...row, iconPath: new ThemeIcon("package") }
+        : { ...row, iconPath: iconOf(worst), description: tally(statesIn(inside)) };
+    });
 }
 
 function fileRow(root: string, name: string, file: FileView, isSmall: boolean): Row {
-  const { path, exists, state } = file;
-  const functions = file.functions.map((each) => functionRow(root, path, each));
-  const isUnfilled = file.functions.some((each) => each.state === "to do");
+  const { path, exists, state, functions } = file;
+  const children = functions.length
+    ? () => functions.map((each) => functionRow(root, path, each))
+    : undefined;
+  const isUnfilled = functions.some((each) => each.state === "to do");
   const action = !exists && path.endsWith(".py") ? "sketch" : !exists || isUnfilled ? "fill" : "regenerate";
   return {
-    ...parent(`${uriOf(root, path)} ${functions.length > 0}`, name, functions, isSmall),
-    description: file.reason || (isSmall ? "" : tally(file.functions.map((each) => each.state))),
+    ...parent(`${uriOf(root, path)} ${functions.length > 0}`, name, children, isSmall),
+    description: file.reason || (isSmall ? "" : tally(statesIn([file]))),
     tooltip: `${path}: ${file.reason || state}`,
     iconPath:
       state === "checked statically" && !functions.length ? new ThemeIcon("file-code") : iconOf(state),
@@ -108,13 +116,13 @@ function functionRow(root: string, path: string, { name, state, reason, isUsers 
   };
 }
 
-function parent(id: string, label: string, children: Row[], isOpen: boolean): Row {
+function parent(id: string, label: string, children: Row["children"], isOpen: boolean): Row {
   const { None, Expanded, Collapsed } = TreeItemCollapsibleState;
   return {
     id,
     label: asText(label),
     children,
-    collapsibleState: !children.length ? None : isOpen ? Expanded : Collapsed,
+    collapsibleState: !children ? None : isOpen ? Expanded : Collapsed,
   };
 }
 
