@@ -8,7 +8,8 @@
     python3 scripts/run.py benchmark [NAME...] [options of those benchmarks]    all, if none is named
 
 It needs the standard library, and Node.js 20 for the extension. What it installs goes into .venv, .tools and
-node_modules. The tests in VS Code also need Chromium, which on Debian it unpacks by itself.
+node_modules. The tests and the benchmark in VS Code also need Chromium, which on Debian it
+unpacks by itself.
 """
 
 import shutil
@@ -80,11 +81,15 @@ def test(arguments: list[str]) -> int:
     return status if arguments else max(test_editor(), status, key=bool)
 
 
-def test_editor() -> int:
+def set_up_editor() -> int:
     install_packages(for_development=True)
     for step in EDITOR_SET_UP:
         step()
-    return package() or npm("test")
+    return package()
+
+
+def test_editor() -> int:
+    return set_up_editor() or npm("test")
 
 
 def lint() -> int:
@@ -108,7 +113,8 @@ def benchmark(arguments: list[str]) -> int:
     statuses = []
     for name in names or known:
         print(f"\n## {name}\n", flush=True)
-        statuses.append(run("python", BENCHMARKS / f"{name}.py", *options))
+        status = (set_up_editor() or npm("pretest")) if name == "extension" else 0
+        statuses.append(status or run("python", BENCHMARKS / f"{name}.py", *options))
     return 1 if any(statuses) else 0
 
 

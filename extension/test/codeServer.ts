@@ -54,7 +54,7 @@ const QUIET_SETTINGS = {
 export interface Launch {
   /** By path, under a new folder. */
   files: Record<string, string>;
-  /** The folder or the .code-workspace file to open, under the same. */
+  /** The folder or the .code-workspace file to open, under the same unless it is absolute. */
   open: string;
   settings?: Record<string, unknown>;
   environment?: Record<string, string>;
@@ -72,6 +72,8 @@ export class CodeServer {
     XDG_CONFIG_HOME: join(this.home, "config"),
   };
   process: ChildProcess | undefined;
+  /** When the browser was sent to the folder, by `performance.now`. */
+  openedAt = 0;
   private browser: Browser | undefined;
 
   async launch({ files, open, settings, environment, asksForTrust }: Launch): Promise<Workbench> {
@@ -102,7 +104,9 @@ export class CodeServer {
     this.browser = await chromium.launch({ executablePath: browserOnPath(), args: BROWSER_FLAGS });
     const page = await this.browser.newPage({ viewport: { width: 1360, height: 800 } });
     const kind = open.endsWith(".code-workspace") ? "workspace" : "folder";
-    await page.goto(`${await addressIn(server.stdout)}?${kind}=${encodeURIComponent(join(this.home, open))}`);
+    const address = await addressIn(server.stdout);
+    this.openedAt = performance.now();
+    await page.goto(`${address}?${kind}=${encodeURIComponent(resolve(this.home, open))}`);
     return new Workbench(page).ready();
   }
 

@@ -110,7 +110,6 @@ describe("faults, in VS Code", () => {
 
   step("the graph shows a name as text", async () => {
     await code.command("RepoSketch: Show Import Graph");
-    const graph = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-    await graph.locator(".name", { hasText: MARKUP }).waitFor();
+    await code.graph.locator(".name", { hasText: MARKUP }).waitFor();
   });
 });

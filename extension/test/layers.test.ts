@@ -169,9 +169,8 @@ describe("the three layers, in VS Code", () => {
 
   step("the graph is clickable, and a file folds down to its sketch", async () => {
     await code.command("RepoSketch: Show Import Graph");
-    const graph = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-    assert.match(await graph.locator(".file").first().innerText(), /1\s+prices\.py\s+✓ 2 verified/);
-    await graph.getByRole("button", { name: "prices.py" }).click();
+    assert.match(await code.graph.locator(".file").first().innerText(), /1\s+prices\.py\s+✓ 2 verified/);
+    await code.graph.getByRole("button", { name: "prices.py" }).click();
     await code.line("return min(prices)").waitFor();
     await code.command("Notifications: Clear All Notifications");
     await code.shoot("graph");

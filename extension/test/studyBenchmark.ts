@@ -1,26 +1,17 @@
-// What a keystroke costs the extension host during a recording: node dist/test/studyBenchmark.js
+// What a keystroke costs the extension host during a recording. scripts/benchmarks/extension.py runs it.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CodeServer } from "./codeServer";
+import { probeFiles } from "./probe";
 import { eventually } from "./workbench";
 
 const KEYSTROKES = 400;
-const PROBE = {
-  name: "probe",
-  publisher: "test",
-  version: "0.0.1",
-  engines: { vscode: "^1.110.0" },
-  main: "probe.js",
-  activationEvents: ["*"],
-  contributes: { commands: [{ command: "probe.report", title: "Report Costs" }] },
-};
 
 async function main(vscode: CodeServer): Promise<void> {
   const code = await vscode.launch({
     files: {
       "project/long.py": "# A line of a long file.\n".repeat(5000),
-      "extensions/test.probe-0.0.1/package.json": JSON.stringify(PROBE),
-      "extensions/test.probe-0.0.1/probe.js": readFileSync("dist/test/studyProbe.js", "utf8"),
+      ...probeFiles("studyProbe"),
     },
     open: "project",
   });
@@ -30,9 +21,7 @@ async function main(vscode: CodeServer): Promise<void> {
   await code.command("Report Costs");
   const file = join(vscode.home, "project/costs.json");
   const costs: number[] = await eventually(() => JSON.parse(readFileSync(file, "utf8")));
-  costs.sort((a, b) => a - b);
-  const at = (share: number) => costs[Math.floor(share * costs.length)]?.toFixed(3);
-  console.log(`${costs.length} keystrokes: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms`);
+  console.log(JSON.stringify(costs));
 }
 
 const vscode = new CodeServer();

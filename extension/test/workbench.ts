@@ -1,8 +1,8 @@
 // What a person does in VS Code's window. With SCREENSHOTS set to a folder, `shoot` saves both themes there.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { Locator, Page } from "playwright-core";
+import type { FrameLocator, Locator, Page } from "playwright-core";
 
 const PATIENCE_MS = 60_000;
 
@@ -15,17 +15,24 @@ export class Workbench {
     return this.page.locator(".editor-group-container.active .editor-instance");
   }
 
+  get graph(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
   async ready(): Promise<this> {
     await this.page.locator('.activitybar a[aria-label^="RepoSketch"]').waitFor();
     return this;
   }
 
   async command(title: string): Promise<void> {
-    await eventually(async () => {
-      await this.page.keyboard.press("F1");
-      await this.enter(`>${title}`);
-      await this.row(title).click({ timeout: 5000 });
-    });
+    await eventually(async () => (await this.offered(`>${title}`, title)).click({ timeout: 5000 }));
+  }
+
+  /** The palette's row for a command, after `>`, or for a file. */
+  async offered(typed: string, label: string): Promise<Locator> {
+    await this.page.keyboard.press("F1");
+    await this.enter(typed);
+    return this.row(label);
   }
 
   async pick(label: string): Promise<void> {
@@ -40,12 +47,8 @@ export class Workbench {
 
   /** From the explorer's quick open. */
   async open(name: string): Promise<void> {
-    await eventually(async () => {
-      await this.page.keyboard.press("F1");
-      await this.enter(name);
-      await this.row(name.split("/").at(-1) ?? name).click({ timeout: 5000 });
-    });
-    await this.tab(name.split("/").at(-1) ?? name).waitFor();
+    await eventually(async () => (await this.offered(name, basename(name))).click({ timeout: 5000 }));
+    await this.tab(basename(name)).waitFor();
   }
 
   tab(name: string): Locator {
@@ -70,8 +73,12 @@ export class Workbench {
     await this.toast(text).getByRole("button", { name: button, exact: true }).click();
   }
 
+  activity(name: string): Locator {
+    return this.page.locator(`.activitybar li:has(a[aria-label^="${name}"])`);
+  }
+
   async showSideBar(name = "RepoSketch"): Promise<void> {
-    const item = this.page.locator(`.activitybar li:has(a[aria-label^="${name}"])`);
+    const item = this.activity(name);
     if ((await item.getAttribute("aria-expanded")) !== "true") await item.click();
   }
 
