@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from reposketch_shared.code.calls import file_imports
 from reposketch_shared.code.distributions import DISTRIBUTIONS, canonical, third_party_modules
 from reposketch_shared.code.functions import CACHED_FILES, parse, parses
-from reposketch_shared.code.modules import imported_path, imports_in, is_python, module_paths
+from reposketch_shared.code.modules import imported_path, is_python, module_paths
 from reposketch_shared.code.names import bound_by, defined_in, variables_in
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.naming import needed_packages
@@ -91,7 +92,7 @@ def _may_come_from_outside(symbol: Symbol, code: dict[str, str]) -> bool:
     """Through a star import or a class from a library, whose names cannot be seen here."""
     modules = module_paths(code)
     path = modules[symbol.module]
-    foreign = {i.name for i in imports_in(parse(code[path]), path) if imported_path(i, modules) is None}
+    foreign = {i.name for i in file_imports(code[path], path) if imported_path(i, modules) is None}
     if not symbol.owner:
         return "*" in foreign
     classes = [s for s in parse(code[path]).body if isinstance(s, ast.ClassDef) and s.name == symbol.owner]

@@ -14,6 +14,7 @@ from reposketch_shared.code.lines import (
     line_end_of,
     lines_of,
     margin_of,
+    segment,
     shifted,
     start_with_comments,
     whole_lines,
@@ -105,7 +106,7 @@ class Layout:
             tail = self._after(statements[-1])
         else:
             return None
-        body = "\n".join(margin + self._segment(statement) for statement in statements)
+        body = "\n".join(margin + segment(statement, self.lines) for statement in statements)
         return Edit(first.lineno, statements[-1].end_lineno or 0, f"{head}{body}{tail}\n")
 
     @property
@@ -121,11 +122,6 @@ class Layout:
     def _after(self, statement: ast.stmt) -> str:
         rest = self.lines[(statement.end_lineno or 0) - 1].encode()[statement.end_col_offset :].decode()
         return rest.rstrip("\r\n")
-
-    def _segment(self, statement: ast.stmt) -> str:
-        lines = [line.encode() for line in self.lines[statement.lineno - 1 : statement.end_lineno]]
-        lines[-1] = lines[-1][: statement.end_col_offset]
-        return b"".join(lines)[statement.col_offset :].decode()
 
 
 def _goes_on_after_docstring(node: FunctionNode) -> bool:

@@ -43,6 +43,13 @@ def first_line(statement: ast.stmt) -> int:
     return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
 
 
+def segment(statement: ast.stmt, lines: Sequence[str]) -> str:
+    """From whole lines. `ast.get_source_segment` splits the text again for each statement."""
+    own = [line.encode() for line in lines[statement.lineno - 1 : statement.end_lineno]]
+    own[-1] = own[-1][: statement.end_col_offset]
+    return b"".join(own)[statement.col_offset :].decode()
+
+
 def start_with_comments(lines: Sequence[str], first: int, floor: int = 0) -> int:
     """The first of the comments and blank lines that stand just above line `first`, and below `floor`."""
     while first - 1 > floor and (is_comment(lines[first - 2]) or not lines[first - 2].strip()):

@@ -56,8 +56,7 @@ class Facts:
         return is_placed and any(symbol.is_explained for symbol in described)
 
     def symbols_in(self, path: str) -> list[Symbol]:
-        module = module_name(path)
-        return [symbol for symbol in self.symbols if symbol.module == module]
+        return self._by_module.get(module_name(path), [])
 
     def command_at(self, path: str) -> Command | None:
         return next((command for command in self.commands if command.path == path), None)
@@ -88,6 +87,13 @@ class Facts:
         """Later functions tend to build on earlier ones, whether or not the README says so."""
         start = min((symbol.place for symbol in self.symbols_in(path) if symbol.sentences), default=(0, 0))
         return [symbol for symbol, place in self._places.items() if place < start]
+
+    @cached_property
+    def _by_module(self) -> dict[str, list[Symbol]]:
+        found = defaultdict[str, list[Symbol]](list)
+        for symbol in self.symbols:
+            found[symbol.module].append(symbol)
+        return found
 
     @cached_property
     def _places(self) -> dict[Symbol, tuple[int, int]]:

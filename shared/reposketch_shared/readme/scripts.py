@@ -3,15 +3,14 @@
 import ast
 import builtins
 import doctest
-import io
 import re
 import textwrap
-import tokenize
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, takewhile
 
 from reposketch_shared.code.functions import Function, FunctionNode, parse, parses
+from reposketch_shared.code.lines import comments_at, first_line, segment, whole_lines
 from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.readme.blocks import Block
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
@@ -86,17 +85,15 @@ def _session_steps(block: Block) -> Iterator[Example]:
 
 
 def _script_steps(code: str, block: Block) -> list[Example]:
-    lines, comments = code.split("\n"), _comments(code)
+    lines, whole, comments = code.split("\n"), whole_lines(code), _comments(code)
     quoted = quoted_words(code)
     steps: list[Example] = []
     for statement in parse(code).body:
         if _is_listing(statement):
             continue
-        source = _source_of(statement, lines)
-        decorators = getattr(statement, "decorator_list", [])
-        first_line = min(node.lineno for node in [statement, *decorators])
-        source = "\n".join([*lines[first_line - 1 : statement.lineno - 1], source])
-        step = Example(ExampleKind.PYTHON, source, None, block.id, block.line + first_line - 1)
+        first = first_line(statement)
+        source = "".join(whole[first - 1 : statement.lineno - 1]) + segment(statement, whole)
+        step = Example(ExampleKind.PYTHON, source, None, block.id, block.line + first - 1)
         beside = _result_beside(statement, comments, quoted)
         below = _result_below(statement, comments, lines, quoted)
         if beside is None and below and "\n" in below:
@@ -116,13 +113,6 @@ def _may_sum_up(earlier: list[Example], step: Example, below: str) -> bool:
     before = earlier[-1] if earlier else step
     is_run = before.line == step.line - 1 and before.expected is None
     return is_run and all(s.source.startswith("print(") for s in (before, step)) and "output" in below.lower()
-
-
-def _source_of(statement: ast.stmt, lines: list[str]) -> str:
-    """As `ast.get_source_segment`, which splits the whole script again for each statement."""
-    own = [line.encode() for line in lines[statement.lineno - 1 : statement.end_lineno]]
-    own[-1] = own[-1][: statement.end_col_offset]
-    return b"\n".join(own)[statement.col_offset :].decode()
 
 
 def _is_listing(statement: ast.stmt) -> bool:
@@ -185,5 +175,4 @@ def _prints(source: str) -> bool:
 
 
 def _comments(source: str) -> dict[int, str]:
-    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
-    return {token.start[0]: token.string[1:].strip() for token in tokens if token.type == tokenize.COMMENT}
+    return {line: comment[1:].strip() for line, comment in comments_at(source).items()}
