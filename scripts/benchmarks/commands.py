@@ -10,6 +10,8 @@ from pathlib import Path
 from support import projects
 from support.timing import Timed, measure, print_head, print_row, run, scratch_folder
 
+from reposketch.pipeline.inspection import CHECKS
+from reposketch.project.cache import cache_file
 from reposketch_shared.tree import TREE_PATH
 
 PROJECTS = ("5", "jinja2", "pylint", "500")
@@ -47,14 +49,19 @@ def life(files: projects.Files, scratch: Path, repeats: int) -> Iterator[tuple[s
             raise SystemExit("The feature was not built.")
         return timed
 
-    def edit() -> None:
+    def edit_code() -> None:
         append(root / max(files, key=lambda path: len(files[path]) * path.endswith(".py")), "# Edited.\n")
+
+    def edit() -> None:
+        edit_code()
         append(root / "README.md", f"\nAt most {time.time()} records.\n")
 
     yield "`adopt`", run("adopt", root)
     yield "`status`", measure(repeats, "status", root)
-    yield "`check --no-run`", run("check", root, "--no-run")
-    yield "`check`", run("check", root)
+    yield "`check --no-run`, the first", run("check", root, "--no-run")
+    cache_file(CHECKS, root.resolve()).unlink()
+    yield "`check`, the first", run("check", root)
+    yield "`check` after an edit to the largest file", measure(repeats, "check", root, before=edit_code)
     append(root / TREE_PATH, "fees.py\n")
     yield "`build`, a new file", build_feature(2)
     yield "`build`, unchanged", (unchanged := measure(repeats, "build", root, *model))

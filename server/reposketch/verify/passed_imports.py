@@ -30,16 +30,18 @@ class PassedImports:
         }
 
     def note(self, runs: Iterable[Run], observed: Observed) -> None:
+        if observed.changed_code:
+            return
         passed = dict(self._known.passed)
         for run in (run for run in runs if run.trial is Trial.IMPORT and run.name in observed.by_job):
             seen = observed.by_job[run.name][0]
-            is_clean = run.outcome is Outcome.PASSED and not (
-                seen.stop or seen.lacks or observed.changed_code
-            )
-            if is_clean and self._snapshot.files.keys() >= {*seen.loaded}:
+            is_clean = run.outcome is Outcome.PASSED and not (seen.stop or seen.lacks)
+            if is_clean and self._is_there(seen):
                 passed[run.name] = self._as_now(seen)
-        modules = self._snapshot.modules
-        self._known.passed = {name: passed[name] for name in passed if name.partition(" ")[2] in modules}
+        self._known.passed = {name: last for name, last in passed.items() if self._is_there(last)}
+
+    def _is_there(self, last: Passed | Observation) -> bool:
+        return self._snapshot.files.keys() >= {*last.loaded}
 
     def _as_now(self, last: Passed | Observation) -> Passed:
         texts = (self._snapshot.digests.get(path, "") for path in last.loaded)

@@ -39,9 +39,8 @@ def main() -> None:
     sys.dont_write_bytecode = False  # the folder is new, so nothing can be stale
     tempfile.gettempdir()  # or each worker would search for it
     gc.freeze()  # or each worker's first collection would copy all of the parent's memory
-    for seen in _observe(
-        [Job(**fields) for fields in plan["jobs"]], plan["is_large"] and hasattr(os, "fork")
-    ):
+    jobs = [Job(**fields) for fields in plan["jobs"]]
+    for seen in _observe(jobs, shares_packages=plan["is_large"] and hasattr(os, "fork")):
         print("\n" + json.dumps(vars(seen)), flush=True)
     os._exit(0)
 
@@ -82,6 +81,5 @@ def _imported_together(jobs: list[Job]) -> dict[str, Observation]:
         lane.join()
     for worker in workers:
         worker.end()
-    return {
-        seen.job: seen for seen in observations if not seen.stop and (not seen.errors or seen.is_of_the_text)
-    }
+    ended = (seen for seen in observations if not seen.stop)
+    return {seen.job: seen for seen in ended if not seen.errors or seen.is_of_the_text}
