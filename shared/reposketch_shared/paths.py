@@ -22,7 +22,7 @@ RUN_BY_TOOLS_AT_THE_TOP = ("setup.py", "noxfile.py", "tox.ini")
 WINDOWS_DEVICES = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?")
 UNPORTABLE = re.compile(r'[<>:"|?*\\]|[ .]$|^ ')
 SEVERAL_FILES = re.compile(r"\.py[,; ]+\w.*\.\w")
-LIKE_A_DRAWING = re.compile(r"(^| |\.py)#|^[│├└]|^[+`][─-]{2}")
+LIKE_A_DRAWING = re.compile(r"(^| |\.py)#|^[│├└]|^[+`][─-]{2}|^[-*+•]( |$)")
 
 
 @lru_cache(maxsize=8192)  # The editor checks a whole tree at each keystroke.

@@ -23,6 +23,7 @@ COMMENT_MARK = re.compile(r"(?:^|\s|(?<=\.py))#")
 TALLY = re.compile(r"\d+ director(y|ies)(, \d+ files?)?")
 ICON = re.compile("^[\U0001f300-\U0001faff\ufe0f]+ *")
 SENTENCE_START = re.compile(r"[A-Z][a-z']* ")
+BULLET = re.compile(r"[-*+•]\s+")
 LIST_MARK = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
 REMARK = re.compile(r"\s\(.*\)$|(?:\s(?:-|–|—|<-+|←|//)|:)\s.*|\s{2}.*")
 LONGEST_NAMED_PART = 1_000
@@ -155,6 +156,8 @@ def entries(text: str, *, loose: bool) -> Iterator[Entry]:
 def _row(line: str, loose: bool) -> tuple[int, str, str] | None:
     line = line.expandtabs(4)
     rest = BRANCHES.sub("", line, count=1)
+    if not loose and (bullet := BULLET.match(rest)):
+        rest = rest[bullet.end() :]
     depth = len(line) - len(rest)
     name, *note = COMMENT_MARK.split(rest, maxsplit=1)
     name = name.strip().replace("\\", "/")

@@ -68,6 +68,8 @@ def test_a_persons_layout_and_comments_stay():
         ".\n|-- shop\n|   `-- cart.py\n`-- run.py",
         "+---shop\n|       cart.py\n\\---run.py",
         "shop/\n\tcart.py\nrun.py",
+        "- shop\n  - cart.py\n- run.py",
+        "shop/\n* cart.py\nrun.py",
         "./shop/cart.py\n.\\run.py",
     ],
 )
