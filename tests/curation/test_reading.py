@@ -26,6 +26,7 @@ def read(file, content, **columns):
     [
         ("a.jsonl", "\ufeff" + LINES.replace("\n", "\r\n\r\n")),
         ("a.jsonl.gz", gzip.compress(LINES.encode())),
+        ("A.JSONL.GZ", gzip.compress(LINES.encode())),
         ("a.json", json.dumps(ROWS)),
         ("a.json", json.dumps(ROWS, indent=2)),
         ("a.csv", TABLE),

@@ -5,9 +5,11 @@ import pytest
 
 from building import reposketch, write
 from dataset.repositories import function, small
+from reposketch_shared.errors import BadInput
 from reposketch_training.datasets import making
 from reposketch_training.datasets.credentials import secret_line
 from reposketch_training.datasets.licences import is_wanted, licence_of_files
+from reposketch_training.datasets.sources import find_sources
 
 # In pieces, so that scanners do not take this file for a leak.
 KEY = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -96,6 +98,19 @@ def test_licence_stars_and_date_filter_and_no_repository_passes_for_want_of_a_fi
         "licence that was not asked for",
     }
     assert dataset(tmp_path / "list.jsonl", "--licence", "GPL").names == {"copyleft"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "lists no source"),
+        ('{"source": ".", "created": "01/02/2023"}', "line 1: created: 01/02/2023 is not"),
+    ],
+)
+def test_a_list_that_is_empty_or_has_an_unclear_date_is_refused(tmp_path, text, cause):
+    (tmp_path / "list.jsonl").write_text(text)
+    with pytest.raises(BadInput, match=cause):
+        find_sources([str(tmp_path / "list.jsonl")])
 
 
 def test_secrets_copies_and_benchmarks_reach_no_sample(dataset, tmp_path):

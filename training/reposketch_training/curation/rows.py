@@ -54,7 +54,7 @@ def read_rows(file: Path, is_header: IsHeader) -> Iterator[Row | Malformed]:
         if kind == ".parquet":
             yield from _parquet(file)
             return
-        opening = gzip.open if file.suffix == ".gz" else open
+        opening = gzip.open if file.suffix.lower() == ".gz" else open
         with opening(file, "rt", encoding="utf-8-sig", errors="surrogateescape") as stream:
             if kind in (".csv", ".tsv"):
                 yield from _table(_in_utf_8(stream, file.name), file.name, is_header)

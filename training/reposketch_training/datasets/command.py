@@ -98,7 +98,7 @@ def dataset(
             found, settings, Splitter(validation_share, seed), out, read_cluster(executor, jobs)
         )
         if not summary.repositories:
-            reasons = summary.dropped.get("repository") or summary.dropped.get("sample") or {"no source": 0}
+            reasons = summary.dropped.get("repository") or summary.dropped.get("sample") or {}
             causes = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
             raise BadInput(f"No sample is left ({causes}): pass other sources, or change the filters.")
     if as_json:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, datetime
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Annotated
@@ -16,8 +16,16 @@ from reposketch_training.datasets.json_lines import read_rows
 DISTRIBUTION = "dist:"
 GIT_URL = re.compile(r"(?:(?:https?|ssh|file)://[^/]*|\w[\w.-]*@\w[\w.-]*:)(?P<path>[^?#]+)")
 
-# Code hosts give a creation date with its time of day.
-Day = Annotated[date, BeforeValidator(lambda text: text.partition("T")[0] if isinstance(text, str) else text)]
+
+def _day(stated: object) -> date:
+    """Code hosts give a creation date with its time of day."""
+    try:
+        return datetime.fromisoformat(str(stated)).date()
+    except ValueError:
+        raise ValueError(f"{stated} is not a date of the form 2023-08-01") from None
+
+
+Day = Annotated[date, BeforeValidator(_day)]
 
 
 class Source(BaseModel, frozen=True):
@@ -44,7 +52,9 @@ def find_sources(named: Iterable[str]) -> list[Source]:
     sources: list[Source] = []
     for text in named:
         if text.lower().endswith(".jsonl"):
-            for listed in read_rows(Path(text), Source):
+            if not (rows := list(read_rows(Path(text), Source))):
+                raise BadInput(f'{text} lists no source: write one a line, as in {{"source": "shop"}}.')
+            for listed in rows:
                 sources += _expanded(listed, Path(text).parent)
         else:
             sources += _expanded(Source(source=text or "."), Path())
