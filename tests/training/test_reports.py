@@ -3,7 +3,7 @@
 import pytest
 
 from reposketch_shared.errors import BadInput
-from reposketch_training.reports.intervals import estimate, mean_estimate
+from reposketch_training.reports.intervals import estimate, mean_estimate, rate_estimate
 from reposketch_training.reports.plots import bar_plot
 from reposketch_training.reports.report import write_report
 from reposketch_training.reports.runs import Record, Setup, open_run
@@ -17,6 +17,11 @@ def test_an_interval_is_near_the_normal_one_and_repeats():
     assert (found.value, found.low, found.high) == pytest.approx((0.5, 0.402, 0.598), abs=0.015)
     assert found == mean_estimate([0, 1] * 50)
     assert estimate(["one case"], len).shown(scale=1) == "1.0"
+
+
+def test_no_pass_in_ten_is_not_taken_for_certainty():
+    assert rate_estimate([0.0] * 10).shown() == "0.0 [0.0, 27.8]"
+    assert rate_estimate([0.5, 1]) == mean_estimate([0.5, 1])
 
 
 def test_a_folder_is_held_by_one_run_and_a_damaged_line_is_named(tmp_path):

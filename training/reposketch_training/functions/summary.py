@@ -10,7 +10,7 @@ from reposketch_training.functions.evaluation import Row
 from reposketch_training.metrics.codebleu import codebleu_counts, codebleu_of
 from reposketch_training.metrics.score import share
 from reposketch_training.metrics.text import edit_similarity, exact_match, snippet_bleu, snippet_counts
-from reposketch_training.reports.intervals import Estimate, estimate, mean_estimate
+from reposketch_training.reports.intervals import Estimate, estimate, mean_estimate, rate_estimate
 from reposketch_training.reports.plots import Plot, bar_plot
 from reposketch_training.reports.report import write_report
 from reposketch_training.reports.runs import grouped
@@ -51,7 +51,7 @@ def report(out: Path, rows: Sequence[Row], seed: int = 0) -> tuple[str, list[Tab
 
 def _passes(rows: list[Row], seed: int) -> dict[str, Estimate]:
     shares = [share((row.failures or []).count(""), len(row.answers)) for row in rows]
-    return {"pass_at_1": mean_estimate(shares, seed)}
+    return {"pass_at_1": rate_estimate(shares, seed)}
 
 
 def _likeness(rows: list[Row], seed: int) -> dict[str, Estimate]:

@@ -1,4 +1,4 @@
-"""Bootstrap confidence intervals over a run's cases."""
+"""Confidence intervals over a run's cases."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -28,6 +28,17 @@ class Estimate(BaseModel):
 
 def mean_estimate(values: Sequence[float], seed: int = 0) -> Estimate:
     return estimate(values, lambda sample: sum(sample) / len(sample), seed)
+
+
+def rate_estimate(shares: Sequence[float], seed: int = 0) -> Estimate:
+    """Wilson's interval for passes and failures: a bootstrap has no width when none pass, or all do."""
+    if len(shares) < 2 or not set(shares) <= {0, 1}:
+        return mean_estimate(shares, seed)
+    from scipy.stats import binomtest
+
+    passes = binomtest(int(sum(shares)), len(shares))
+    low, high = passes.proportion_ci(CONFIDENCE, method="wilson")
+    return Estimate(value=passes.statistic, low=low, high=high, cases=len(shares))
 
 
 def estimate(
