@@ -9,8 +9,8 @@ import { probeFiles } from "./probe";
 import { eventually, type Workbench } from "./workbench";
 
 const [root = "", model = "", ...places] = process.argv.slice(2);
-const [POLL_MS, REST_MS, PATIENCE_MS] = [20, 1000, 90_000];
-const [EXPANSIONS, EDITS] = [3, 4];
+const [POLL_MS, REST_MS, PATIENCE_MS] = [20, 500, 90_000];
+const EDITS = 5;
 const vscode = new CodeServer();
 const PROBE_FILE = join(vscode.home, "probe.json");
 const figures: Record<string, number[]> = {};
@@ -66,11 +66,10 @@ async function opening(code: Workbench): Promise<void> {
 async function expanding(code: Workbench): Promise<void> {
   const rows = (attributes: string) => code.page.locator(`.part.sidebar .monaco-list-row${attributes}`);
   const folded = rows("[aria-expanded=false]").first();
-  for (let count = 0; count < EXPANSIONS && (await folded.count()); count++) {
-    const next = async (name: string) => `[${name}="${Number(await folded.getAttribute(name)) + 1}"]`;
-    const child = rows((await next("data-index")) + (await next("aria-level")));
-    await click("Expanding a row of the side bar", folded.locator(".monaco-tl-twistie"), child);
-  }
+  if (!(await folded.count())) return;
+  const next = async (name: string) => `[${name}="${Number(await folded.getAttribute(name)) + 1}"]`;
+  const child = rows((await next("data-index")) + (await next("aria-level")));
+  await click("Expanding a row of the side bar", folded.locator(".monaco-tl-twistie"), child);
 }
 
 async function building(code: Workbench): Promise<void> {
@@ -95,7 +94,7 @@ async function editing(code: Workbench): Promise<void> {
   await code.open("fees.py");
   await code.lens("Verified").waitFor();
   await code.typeAtEndOf("return cents", "");
-  for (let count = 0; count <= EDITS; count++) {
+  for (let count = 0; count < EDITS; count++) {
     const [key, title] = count % 2 ? ["Backspace", "Verified"] : ["#", "Not checked, yours"];
     await setTimeout(REST_MS);
     const changed = tally(code).filter({ hasNotText: new RegExp(`^${await tally(code).innerText()}$`) });

@@ -112,4 +112,21 @@ describe("faults, in VS Code", () => {
     await code.command("RepoSketch: Show Import Graph");
     await code.graph.locator(".name", { hasText: MARKUP }).waitFor();
   });
+
+  step("a large project is folded in the side bar, and a click narrows its graph", async () => {
+    const chain = Array.from(
+      { length: 45 },
+      (_, n) => `\np${n % 3}/m${n}.py  # import p${(n + 2) % 3}.m${n - 1};`,
+    );
+    await code.command("View: Focus First Editor Group");
+    await code.typeAtEndOf("unsaved.py", chain.join(""));
+    await code.treeRow("p1").and(code.page.locator("[aria-expanded=false]")).click();
+    await code.treeRow("m10.py").waitFor();
+    await code.graph.getByRole("button", { name: "m2.py" }).click();
+    await code.graph.getByText("It is imported by").waitFor();
+    assert.deepEqual(await code.graph.locator(".name").allInnerTexts(), ["m1.py", "m2.py", "m3.py"]);
+    await code.graph.getByRole("searchbox").fill("m4");
+    await code.graph.locator(".edge").first().waitFor({ state: "attached" });
+    await code.shoot("search");
+  });
 });
