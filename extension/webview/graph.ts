@@ -55,7 +55,7 @@ function picture(searched: string): [string, ...HTMLElement[]] {
   if (fitsADrawing(files))
     return [`${ORDER} An arrow leads to a file that imports it.`, drawing(files, show)];
   return [
-    `${ORDER} Each stands below those that it imports. Click one to see which they are.`,
+    `${ORDER} Each stands below those that it imports, cycles aside. Click one to see which they are.`,
     ...levels(files).flatMap((level, depth) => group([`Level ${depth + 1}`, level])),
   ];
 }
