@@ -78,3 +78,38 @@ def test_the_readers_script_is_saved_and_started(check, command, shown, outcome)
     script = fenced("# tea.py\nimport shop\nprint(shop.total(10))", "python")
     console = fenced(f"$ {command}\n{shown}")
     assert outcomes(check(f"{script}\n\n{console}", SHOP))[-1] is outcome
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        ("shop messy.py", Outcome.NOT_RUN),
+        ("shop prices.txt -o totals.csv", Outcome.NOT_RUN),
+        ("shop totals.csv --out totals.csv", Outcome.FAILED),
+    ],
+)
+def test_an_input_that_the_readme_does_not_show_is_not_the_codes_fault(check, command, outcome):
+    prose = "A price may be missing. Totals are created at once."
+    report = check(f"{prose}\n\n{fenced(f'$ {command}')}", "import sys\nopen(sys.argv[1])\n", imports=False)
+    assert outcomes(report) == [outcome]
+
+
+def test_importing_the_module_does_not_hide_the_function_of_its_name(check):
+    session = ">>> from shop import shop\n>>> import shop\n>>> shop.RATE\n2\n>>> shop(1)\n3\n>>> shop(2)\n4"
+    report = check(fenced(session), "RATE = 2\ndef shop(net):\n    return net + RATE\n")
+    assert outcomes(report) == [Outcome.PASSED] * 5
+
+
+@pytest.mark.parametrize(
+    ("shown", "value", "outcome"),
+    [
+        ("21.42857142857143", "21.428571428571427", Outcome.PASSED),
+        ("21.428571", "21.428571428571427", Outcome.FAILED),
+        ("frozenset({3, 1, 2})", "frozenset({1, 2, 3})", Outcome.PASSED),
+        ("{1: frozenset({3, 2})}", "print({1: frozenset({2, 3})})", Outcome.PASSED),
+    ],
+)
+def test_the_last_bit_of_a_float_and_the_order_of_a_frozenset_do_not_matter(check, shown, value, outcome):
+    assert outcomes(check(fenced(f">>> total()\n{shown}"), f"def total():\n    return {value}\n")) == [
+        outcome
+    ]

@@ -146,7 +146,7 @@ def test_endless_loop_fails_and_the_round_goes_on(check):
 BROKEN = {
     "undefined variable": (block("import shop\nshop.total(my_price) + 1"), "the example uses `my_price`"),
     "input not shown": (console("$ shop sum prices.txt\n12"), "the example reads prices.txt"),
-    "gap": (block("import shop\nshop.total([...])"), "the example leaves `[...]`"),
+    "gap": (block("import shop\nassert shop.total([...])"), "the example leaves `[...]`"),
     "library of the example": (block("import shop\nimport tea_rates"), "needs tea-rates"),
 }
 

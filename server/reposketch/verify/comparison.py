@@ -1,6 +1,7 @@
 """Whether a result is the one that a README shows: lenient about notation, strict about the value."""
 
 import ast
+import math
 import re
 
 PRINTING = re.compile(r"print|show|display|dump|report|main|run|echo|write|log|say")
@@ -32,7 +33,7 @@ def same_result(expected: str, source: str, printed: str, value: str | None, val
             return True
         case ast.List() | ast.Tuple() | ast.Set() | ast.Dict():
             return _same_notation(expected, printed)
-    return same_text(expected, printed)
+    return (_same_notation if "frozenset({" in expected else same_text)(expected, printed)
 
 
 def same_output(expected: str, stdout: str, stderr: str, may_be_error: bool) -> bool:
@@ -58,11 +59,14 @@ def _same_notation(expected: str, got: str) -> bool:
 def _same_node(expected: ast.AST, got: ast.AST) -> bool:
     match expected, got:
         case ast.Constant(float(number)), ast.Constant(other):
-            return type(other) in (int, float) and number == other
+            is_close = isinstance(other, float) and math.isclose(number, other, rel_tol=1e-15)
+            return is_close or (type(other) is int and number == other)
         case (ast.List(ours), ast.List(theirs)) | (ast.Tuple(ours), ast.Tuple(theirs)):
             return len(ours) == len(theirs) and all(map(_same_node, ours, theirs))
         case ast.Set(ours), ast.Set(theirs):
             return sorted(map(ast.unparse, ours)) == sorted(map(ast.unparse, theirs))
+        case ast.Call(ast.Name("frozenset"), [our]), ast.Call(ast.Name("frozenset"), [their]):
+            return _same_node(our, their)
         case ast.Dict(), ast.Dict():
             wanted, found = _entries(expected), _entries(got)
             return wanted.keys() == found.keys() and all(_same_node(wanted[k], found[k]) for k in wanted)

@@ -1,6 +1,7 @@
 """Turns a README's examples into jobs for this project: finds its commands and supplies missing imports."""
 
 import ast
+import re
 import sys
 import tomllib
 from collections import Counter
@@ -55,6 +56,7 @@ class Scope:
     def __init__(self, snapshot: Snapshot) -> None:
         self._modules = snapshot.modules
         self._bound: set[str] = set()
+        self._bound_to_modules: set[str] = set()
         self._files = snapshot.files
 
     @cached_property
@@ -75,10 +77,14 @@ class Scope:
         """The imports that must run first. Afterwards the source's own names count as bound."""
         imports = self.imports_for(source)
         self._bound |= bound_names(source)
+        self._bound_to_modules -= bound_names(source) | {line.rpartition(" ")[2] for line in imports}
+        self._bound_to_modules |= {*re.findall(r"^import (\w+)$", source)}
         return imports
 
     def imports_for(self, source: str) -> list[str]:
-        unbound = sorted(outer_names(source) - self._bound)
+        # An `import shop` in one example may hide the function that `from shop import shop` gave another.
+        hidden = self._bound_to_modules & {*re.findall(r"(?<![\w.])(\w+)\(", source)}
+        unbound = sorted(outer_names(source) - (self._bound - hidden))
         imports = [self._project_import(name) or _library_import(name, source) for name in unbound]
         dotted = {ast.unparse(node) for node in ast.walk(parse(source)) if isinstance(node, ast.Attribute)}
         submodules = sorted(

@@ -9,6 +9,7 @@ from reposketch.verify.report import Obstacle
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.distributions import distribution_of
 from reposketch_shared.readme.blocks import Kind
+from reposketch_shared.readme.commands import RUN_BY_PYTHON
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
@@ -105,7 +106,10 @@ class Excuses:
     def _is_input_only(self, name: str) -> bool:
         """As opposed to a file that the README shows, or that the project is meant to make."""
         first = next(other for other in self._examples if name in file_names(other))
-        is_made = SAVING.search(first.source.replace(name, "")) or any(map(STARTS_EMPTY.match, self._prose))
+        sentences = (sentence for text in self._prose for sentence in text.split(". "))
+        # In `-i a.txt -o b.csv`, only the second is made.
+        rest = re.sub(rf" (?:-o|--out[\w-]*)[ =](?!{re.escape(name)})\S+", "", first.source).replace(name, "")
+        is_made = SAVING.search(rest) or any(map(STARTS_EMPTY.match, sentences))
         return first.kind is not ExampleKind.FILE and not is_made
 
 
@@ -124,7 +128,7 @@ def file_names(example: Example) -> list[str]:
         case ExampleKind.PYTHON:
             text = " ".join(quoted for _, quoted in re.findall(r"""(["'])(.*?)\1""", example.source))
         case ExampleKind.COMMAND:
-            text = re.sub(r"-m \S+|\S+\.py\b", "", example.source, count=1)
+            text = re.sub(r"^(?:\./)?\S+\.py\b", "", RUN_BY_PYTHON.sub("", example.source))
         case _:
             return [example.source]
     return FILE_NAME.findall(text)

@@ -7,7 +7,7 @@ from typing import Literal
 
 PYTHON = re.compile(r"python[\d.]*(\.exe)?|py")
 RUN_BY_PYTHON = re.compile(
-    r"(?<![\w.-])(?:python[\d.]*|py) +(?:-m +(?P<module>[\w.]+)|(?P<script>[\w./-]+\.py))"
+    r"(?<![\w.-])(?<! -- )(?:python[\d.]*|py) +(?:-m +(?P<module>[\w.]+)|(?P<script>[\w./-]+\.py))"
 )
 RUNNERS = re.compile(r"(?:(?:uv|pipx|poetry|pipenv|pdm|hatch) run|uvx) +")
 WORD = re.compile(r"""(?:[^\s"'\\|&;<>]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+|[|&;<>]+|\S""")

@@ -1,7 +1,7 @@
 """Finding the examples in a README."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from reposketch_shared import limits
@@ -27,6 +27,9 @@ FILE_NAME = re.compile(r"[\w./-]*\w\.[a-z]{2,6}\b")
 # A README's Python runs only where it calls the project, so no other code is taken as an input.
 CODE_SUFFIXES = (".py", ".pyc", ".pth", ".sh", ".bat", ".ps1")
 NOT_INPUTS = (*CODE_SUFFIXES, "pyproject.toml", "requirements.txt", "README.md", "README.rst")
+INSTALLED_FILE = re.compile(r"'?/\S*/site-packages/\S*")
+HELP = re.compile(r" (?:-h|--help)$")
+MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.,]\d{3}")
 
 
 def find_examples(readme: Readme, programs: Collection[str], names: Collection[str] = ()) -> list[Example]:
@@ -58,7 +61,23 @@ def find_examples(readme: Readme, programs: Collection[str], names: Collection[s
     _check_count(examples)
     if all(step.kind is ExampleKind.FILE for step in examples):
         return []
-    return sorted(examples, key=lambda step: (step.line, step.kind is not ExampleKind.FILE))
+    return sorted(_repeatable(examples), key=lambda step: (step.line, step.kind is not ExampleKind.FILE))
+
+
+def _repeatable(examples: list[Example]) -> Iterator[Example]:
+    """Without the results that a right program need not repeat, and with no script started twice."""
+    files = "\n".join(step.expected or "" for step in examples if step.kind is ExampleKind.FILE)
+    given = any(map(MOMENT.search, [files, *(step.source for step in examples)]))
+    for step in examples:
+        shown, is_command = step.expected or "", step.kind is ExampleKind.COMMAND
+        # The wording and width of a help screen are those of a library's version.
+        is_help = is_command and HELP.search(step.source) and re.match(r"(?i)\s*usage:", shown)
+        is_logged = is_command and not given and MOMENT.search(shown)
+        is_installed = INSTALLED_FILE.fullmatch(shown) and "site-packages" not in step.source
+        if step.kind is not ExampleKind.FILE and (is_help or is_logged or is_installed):
+            yield replace(step, expected=None, exit_status=0 if is_help else step.exit_status)
+        elif not (step.source.startswith("if __name__") and step.source in files):
+            yield step
 
 
 def _check_count(examples: list[Example]) -> None:

@@ -102,6 +102,8 @@ class Inventory:
             return self.symbols.find(name)
         if (owner := self.symbols.find(holder)) and owner.is_class:
             return self.symbols.declare(dotted, "")
+        if "." in holder and holder in self._locals and self._layout.holds(holder):
+            self.objects.append(holder)  # After `len(shop.prices)`, `shop.prices.get()` is a method.
         if holder in self._members or holder in self._locals:
             return None
         if Import(holder) in self._imports and not self._layout.holds(holder):

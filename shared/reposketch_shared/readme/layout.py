@@ -55,6 +55,8 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     files = [span for span in spans if FILE_IN_PROSE.fullmatch(span) and span not in packages_named]
     served = [file for block in readme.blocks for file in RUN_BY_A_SERVER.findall(block.text)]
     drawn = _drawn(readme, names)
+    if outsiders.is_django_app and not drawn and any(f'"{names.module}"' in b.text for b in readme.blocks):
+        files.append(f"{names.module}/__init__.py")
     notes = {path: "" for path in files + served if path not in outsiders} | drawn
     commands = find_commands(readme, names, _without_bare_repeats(notes), outsiders)
     programs = [command.path for command in commands]

@@ -20,8 +20,9 @@ HEADER = re.compile(
 PROPERTY = re.compile(r"\w*property|\w+\.(setter|deleter)")
 LABEL = re.compile(
     r"(?i)(?:the )?(?P<before>(?:class|function) )?`?(?:\w+\.)*(?P<name>\w+)(?:\(.*?\))?`?"
-    r"(?P<after> (?:class|function))?(?:(?::| [-–—]).*)?"
+    r"(?P<after> (?:class|function))?(?: \(from [^()]*\))?(?:(?::| [-–—]).*)?"
 )
+INNER = re.compile(r"(?i)# (?:inner|nested|internal) function (?:with)?in\b")
 NO_PLAIN_WORD = re.compile(r"_|[a-z][A-Z]")
 
 
@@ -118,7 +119,7 @@ def _listed_in(block: Block) -> Iterator[Listed]:
                 is_property = any(map(PROPERTY.fullmatch, marks))
                 yield Listed(stated.name, classes[-1][1] if classes else "", None if is_property else stated)
             else:
-                yield Listed(stated.name, stated=stated, is_inner=bool(margin))
+                yield Listed(stated.name, stated=stated, is_inner=bool(margin or INNER.match(block.text)))
         marks = []
 
 

@@ -26,7 +26,9 @@ class Outsiders:
         # A `setup.py` is spoken of wherever installing is, and the build computes its own packaging.
         self._names = {"setup.py", *(name for name, _ in readers_scripts(readme, {module}))}
         is_published = any(is_akin(name, module) for name in installed_packages(readme))
-        if is_published and any("INSTALLED_APPS" in b.text and module in b.text for b in readme.blocks):
+        is_listed = any("INSTALLED_APPS" in block.text and module in block.text for block in readme.blocks)
+        self.is_django_app = is_published and is_listed
+        if self.is_django_app:
             self._names.update(DJANGO_SITE)
         self._folders = {name for name in cloned_repositories(readme) if not is_akin(name, module)}
 
@@ -57,6 +59,7 @@ def readers_scripts(readme: Readme, programs: Collection[str]) -> Iterator[tuple
             names = [*{started["script"] or ""} - spoken_of] if started else []
         is_free = len(set(names)) == 1 and BARE_SCRIPT.fullmatch(names[0]) and not refusal(names[0])
         if is_free and not names[0].startswith("__") and names[0].removesuffix(".py") not in programs:
+            spoken_of.discard(names[0])  # A later version of it need not be named again.
             yield names[0], block
 
 

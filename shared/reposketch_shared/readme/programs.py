@@ -10,11 +10,13 @@ from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, Block, Kind
 from reposketch_shared.readme.commands import RUN_BY_PYTHON, RUNNERS, script_of
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.naming import OTHER_PEOPLES, Names
+from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, is_akin
 from reposketch_shared.readme.outsiders import Outsiders
 from reposketch_shared.readme.sentences import SPAN
 
 FIRST_WORD = re.compile(rf"^(?:\$ )?(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
+INTO_A_SUBFOLDER = re.compile(r"(?m)^(?:\$ )?cd \S*[/\\](?!src\b)(\w[\w-]*)/?$")
+"""The scripts that are started there do not lie where their bare names say."""
 NO_COMMAND_LANGUAGES = (PYTHON_LANGUAGES - SHELL_LANGUAGES) | {"yaml", "yml", "toml", "json", "ini"}
 
 
@@ -44,9 +46,12 @@ def find_commands(
     for block in (block for block in readme.blocks if block.language not in NO_COMMAND_LANGUAGES):
         text = block.text if block.kind is Kind.CODE else "\n".join(SPAN.findall(block.text))
         paths = []
+        moves = (cd.end() for cd in INTO_A_SUBFOLDER.finditer(text) if not is_akin(cd[1], names.module))
+        elsewhere = next(moves, len(text))
         for call in RUN_BY_PYTHON.finditer(text):
             file, module = script_of(call), (call["module"] or "").rstrip(".")
-            if file == "setup.py" or (file not in known and file in outsiders):
+            is_elsewhere = call["script"] and call.start() > elsewhere
+            if file == "setup.py" or is_elsewhere or (file not in known and file in outsiders):
                 continue
             if call["script"]:
                 paths.append(file)

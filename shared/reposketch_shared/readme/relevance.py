@@ -111,7 +111,9 @@ def _redefines(step: Example, ours: set[str]) -> bool:
 
 
 def _cannot_succeed(step: Example) -> bool:
-    """A `raise` or a `return`, or a statement with a `...` for its reader to fill in."""
+    """A `raise` or a `return`, a statement with a `...` for its reader to fill in, or one of Python 2."""
+    if re.match(r"print ?>>|[^\n#]*\bsys\.argv\[[1-9]\][^\n]*\Z", step.source):
+        return True  # Nor is a step started with arguments.
     statement = parse(step.source).body[0]
     if step.expected is not None or not isinstance(statement, ast.Expr | ast.Assign):
         return step.expected is None and isinstance(statement, ast.Raise | ast.Return)

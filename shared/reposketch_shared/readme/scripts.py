@@ -14,7 +14,14 @@ from reposketch_shared.code.lines import comments_at, first_line, segment, whole
 from reposketch_shared.code.names import bound_by, variables_in
 from reposketch_shared.readme.blocks import Block
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
-from reposketch_shared.readme.results import MARKER, is_value, printed_result, quoted_words, stated_result
+from reposketch_shared.readme.results import (
+    MARKER,
+    expression,
+    is_value,
+    printed_result,
+    quoted_words,
+    stated_result,
+)
 from reposketch_shared.readme.sessions import IPYTHON, session_parts
 
 NOTEBOOK_COMMAND = re.compile(r"(?m)^(?:!|%%?)(?:pip|time\w*|matplotlib|load_ext)\b.*")
@@ -102,10 +109,18 @@ def _script_steps(code: str, block: Block) -> list[Example]:
         elif beside is None and _may_sum_up(steps, step, comments.get((statement.end_lineno or 0) + 1, "")):
             steps.append(step)
         else:
-            steps.append(replace(step, expected=beside or below))
+            steps.append(_printed_or_shown(replace(step, expected=beside or below), statement))
         if isinstance(statement, ast.FunctionDef) and re.match(r"def test\w*\(\)", source):
             steps.append(replace(step, source=f"{statement.name}()"))
     return steps
+
+
+def _printed_or_shown(step: Example, statement: ast.stmt) -> Example:
+    """`print(price)  # Money(12)` may show the repr. A bare `price` is compared with its repr and its str."""
+    match statement, expression(step.expected or ""):
+        case ast.Expr(ast.Call(ast.Name("print"), [value], [])), ast.Call():
+            return step if isinstance(value, ast.Starred) else replace(step, source=ast.unparse(value))
+    return step
 
 
 def _may_sum_up(earlier: list[Example], step: Example, below: str) -> bool:

@@ -104,6 +104,8 @@ def _variable_in(node: ast.AST) -> str:
             | ast.Call(ast.Name("print" | "len"), [ast.Name(name)])
         ):
             return name
+        case ast.Call(ast.Name("len" | "list"), [ast.Attribute() as value]):
+            return ast.unparse(value)
     return ""
 
 

@@ -1,0 +1,80 @@
+"""Steps and names that a right program would fail, each in a small README of our own."""
+
+import pytest
+
+from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.requirements import read_requirements
+
+SCRIPT = "import shop\nif __name__ == '__main__':\n    shop.open({})"
+
+
+def read(*parts):
+    return read_requirements("\n\n".join(["# shop", "A shop.", *parts]))
+
+
+def steps(*parts):
+    return [(example.source, example.expected) for example in read(*parts).examples]
+
+
+@pytest.mark.parametrize(
+    ("command", "shown", "is_compared"),
+    [
+        ("shop add --help", "usage: shop add [-h]", False),
+        ("shop du -h", "12K", True),
+        ("shop log", "[2031-02-03 09:15:07.123456] sold tea", False),
+        ("shop log --at '2031-02-03 09:15:07.123'", "2031-02-03 09:15:07.123 sold tea", True),
+        ("shop next", "2031-02-03 09:15:00", True),
+        ("shop where", "/usr/lib/python3/site-packages/shop/prices.csv", False),
+    ],
+)
+def test_output_that_depends_on_the_machine_or_the_moment_is_not_compared(command, shown, is_compared):
+    assert steps(fenced(f"$ {command}\n{shown}")) == [(command, shown if is_compared else None)]
+
+
+def test_a_script_is_started_only_by_its_command_and_in_its_latest_version():
+    first, second = SCRIPT.format(1), SCRIPT.format(2)
+    run = fenced("$ python main.py")
+    found = steps("Create a file `main.py`:", fenced(first), run, "Change it.", fenced(second), run)
+    assert [text for source, text in found if source == "main.py"] == [f"{first}\n", f"{second}\n"]
+    assert not any(source.startswith("if ") for source, _ in found)
+
+
+@pytest.mark.parametrize("line", ["shop.total(sys.argv[1])", "print >>sys.stderr, shop.total(1)"])
+def test_a_line_that_needs_arguments_or_python_2_is_left_out(line):
+    assert steps(fenced(f"import shop\n{line}")) == [("import shop", None)]
+
+
+def test_a_repr_after_print_is_the_value():
+    code = "print(shop.price(2))  # Money(2)\nprint(shop.name())  # Tea"
+    assert steps(fenced(code)) == [("shop.price(2)", "Money(2)"), ("print(shop.name())", "Tea")]
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_required"),
+    [
+        ("cd shop/demos\npython till.py", False),
+        ("watcher run -- python till.py", False),
+        ("cd ~/code/shop\npython till.py", True),
+        ("cd shop\npython till.py", True),
+    ],
+)
+def test_a_script_elsewhere_is_not_the_projects(lines, is_required):
+    assert ("till.py" in read(fenced(lines, "sh")).facts.paths) is is_required
+
+
+def test_an_object_in_the_package_is_no_module():
+    facts = read(fenced("import shop\nlen(shop.items)\nshop.items.get(1)\nshop.tax.add(1)")).facts
+    assert facts.paths == ("shop/__init__.py", "shop/tax.py")
+    assert facts.objects == ("shop.items",)
+
+
+def test_a_django_app_is_a_package():
+    facts = read(fenced("pip install shop"), fenced('INSTALLED_APPS = ["shop"]')).facts
+    assert facts.paths == ("shop/__init__.py",)
+
+
+def test_a_function_listed_as_inner_is_not_required():
+    inner = fenced("# Nested function in total\ndef add_one(net): ...")
+    outer = fenced("def add_tax(net): ...")
+    facts = read("## add_one", inner, "- add_tax (from `prices`): Adds tax.", outer).facts
+    assert [symbol.name for symbol in facts.symbols] == ["add_tax"]
