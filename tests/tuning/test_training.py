@@ -1,6 +1,7 @@
 """Real steps on a tiny model with random weights."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -129,6 +130,7 @@ def test_a_killed_run_resumes_to_the_same_result(recipe_in, tmp_path):
 
     resumed = run("train", recipe, "--json")
     assert f"Going on from {saved}." in resumed.stderr
+    assert re.search(r"Trained on [1-9][\d,]* tokens a second\.", resumed.stderr)
     assert json.loads(resumed.stdout) == printed("train", recipe_in(tmp_path / "whole", **changes))
     torch.testing.assert_close(
         weights_of(tmp_path / "killed"), weights_of(tmp_path / "whole"), rtol=0, atol=0

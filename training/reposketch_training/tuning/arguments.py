@@ -105,6 +105,7 @@ def training_arguments(recipe: Recipe, **others: Any) -> SFTConfig:
         "save_total_limit": KEPT_CHECKPOINTS,
         "logging_steps": 1,
         "logging_nan_inf_filter": False,
+        "include_num_input_tokens_seen": "non_padding",
         "max_length": None,
         "dataset_kwargs": {"skip_prepare_dataset": True},
         "disable_tqdm": True,

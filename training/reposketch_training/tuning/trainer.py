@@ -1,35 +1,23 @@
 """TRL's trainer, with a held-out loss by token, a progress bar, and checkpoints marked when whole."""
 
-import math
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from peft import PeftModel
-from tqdm import tqdm
-from transformers import (
-    PreTrainedModel,
-    PreTrainedTokenizerBase,
-    PrinterCallback,
-    TrainerCallback,
-    TrainerControl,
-    TrainerState,
-    TrainingArguments,
-)
+from transformers import PreTrainedModel, PreTrainedTokenizerBase, PrinterCallback
 from transformers.utils.logging import disable_progress_bar
 from trl.trainer.sft_config import SFTConfig
 from trl.trainer.sft_trainer import SFTTrainer
 
-from reposketch_shared.errors import RepoSketchError
 from reposketch_training.tuning.arguments import lora_config
 from reposketch_training.tuning.encoding import IGNORED, Batches, reply_tokens
+from reposketch_training.tuning.progress import Progress
 from reposketch_training.tuning.recipe import Recipe
 from reposketch_training.tuning.run_folder import WHOLE
 
 ALL_TASKS = "all"
-SECONDS_BETWEEN_LOG_LINES = 30
 
 
 class SketchTrainer(SFTTrainer):
@@ -110,35 +98,3 @@ class SketchTrainer(SFTTrainer):
         self.accelerator.wait_for_everyone()
         if self.is_world_process_zero():
             Path(str(self.args.output_dir), f"checkpoint-{self.state.global_step}", WHOLE).touch()
-
-
-class Progress(TrainerCallback):
-    def __init__(self) -> None:
-        self._bar = tqdm(disable=True)
-
-    def on_train_begin(
-        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
-    ) -> None:
-        self._bar = tqdm(
-            desc="Training",
-            total=state.max_steps,
-            initial=state.global_step,
-            unit="step",
-            disable=not state.is_world_process_zero,
-            mininterval=0.1 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES,
-        )
-
-    def on_log(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any) -> None:
-        if (loss := state.log_history[-1].get("loss")) is None:
-            return
-        if not math.isfinite(loss):
-            raise RepoSketchError(
-                f"The loss is {loss} at step {state.global_step}: lower learning_rate, or avoid fp16."
-            )
-        self._bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
-        self._bar.update()
-
-    def on_train_end(
-        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
-    ) -> None:
-        self._bar.close()
