@@ -113,3 +113,8 @@ def test_the_last_bit_of_a_float_and_the_order_of_a_frozenset_do_not_matter(chec
     assert outcomes(check(fenced(f">>> total()\n{shown}"), f"def total():\n    return {value}\n")) == [
         outcome
     ]
+
+
+def test_a_session_may_show_tabs(check):
+    report = check(fenced(">>> print(total())\ntea\t12"), "def total():\n    return 'tea\\t12'\n")
+    assert outcomes(report) == [Outcome.PASSED]

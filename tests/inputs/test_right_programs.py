@@ -78,3 +78,40 @@ def test_a_function_listed_as_inner_is_not_required():
     outer = fenced("def add_tax(net): ...")
     facts = read("## add_one", inner, "- add_tax (from `prices`): Adds tax.", outer).facts
     assert [symbol.name for symbol in facts.symbols] == ["add_tax"]
+
+
+def test_words_in_brackets_after_a_printed_number_are_optional():
+    assert steps(fenced("print(shop.total(10))  # 12 (taxed)")) == [("print(shop.total(10))", "12...")]
+
+
+def test_a_fragment_that_returns_is_left_out():
+    code = "import shop\ntry:\n    return shop.total(1)\nexcept KeyError:\n    pass"
+    assert steps(fenced(code)) == [("import shop", None)]
+
+
+def test_a_tight_prompt_and_a_remark_before_a_command_are_no_output():
+    found = steps(fenced("$ shop add 1\n1\n$shop add 2\n3\n# Or take away:\n$ shop take 1\n2"))
+    assert found == [("shop add 1", "1"), ("shop add 2", "3"), ("shop take 1", "2")]
+
+
+def test_a_script_that_a_library_feeds_is_its_readers():
+    facts = read(fenced("import shop"), fenced("$ gunzip -c sales.gz | python report.py")).facts
+    assert facts.paths == ("shop/__init__.py",)
+
+
+def test_a_class_that_will_raise_is_no_exception():
+    facts = read(fenced("from shop import Cart"), "`Cart` will raise `ValueError` when full.").facts
+    assert [(symbol.name, symbol.base) for symbol in facts.symbols] == [("Cart", "")]
+
+
+def test_a_builtin_applied_to_an_instance_is_no_method():
+    facts = read(
+        fenced("from shop import Cart"), "## Cart", "- `len(cart)` counts.\n- `sum(rate)` adds."
+    ).facts
+    assert [symbol.name for symbol in facts.symbols] == ["Cart", "Cart.sum"]
+
+
+def test_what_is_only_called_on_an_object_is_no_function():
+    code = "import shop\ntill = shop.till()\ntill.ring(1)\n'a b'.split()"
+    facts = read(fenced(code), "`ring(net)` sells.", "`split(bill)` shares.").facts
+    assert [symbol.name for symbol in facts.symbols] == ["till", "split"]

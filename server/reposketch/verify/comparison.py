@@ -91,4 +91,4 @@ def _literal(text: str) -> ast.expr | None:
 def _tidy(text: str) -> str:
     text = re.sub(r"\d+\.\d*(?:0{8}|9{8})\d+", lambda noisy: repr(float(f"{float(noisy[0]):.12g}")), text)
     text = re.sub(r" at 0x[\dA-Fa-f]+", " at 0x", text)
-    return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n")
+    return "\n".join(line.expandtabs().rstrip() for line in text.splitlines()).strip("\n")

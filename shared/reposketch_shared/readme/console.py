@@ -12,7 +12,7 @@ from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, stated_result
 
-PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+|\[\w+@[^\]]+\])?\$>?(?: +|$)")
+PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+|\[\w+@[^\]]+\])?\$>?(?: +|$|(?=[a-z][\w-]+ [^=]))")
 OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")
@@ -114,7 +114,7 @@ def _is_one_command(lines: list[str]) -> bool:
 def _without_remarks(output: list[str]) -> list[str]:
     """Drop the comments after a blank line that introduce the output or the next command."""
     text = re.sub(r"(?m)(?<=^\n)(?:// .*\n?)+", "", "\n".join(output) + "\n")
-    kept = re.sub(r"(?m)(?<=^\n)(?:#\s.*\n)+\s*\Z", "", text).split("\n")
+    kept = re.sub(r"(?m)(?:(?<=^\n)(?:#\s.*\n)+|^# [A-Z].*:\n)\s*\Z", "", text).split("\n")
     return list(dropwhile(lambda line: not line, kept))
 
 

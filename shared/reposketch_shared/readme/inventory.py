@@ -24,6 +24,8 @@ class Inventory:
         self.drawn_classes: dict[str, str] = {}
         """The module of each class that a drawing lists beside its file."""
         self.objects: list[str] = []
+        self.usual_calls = {*usage.calls, *dir(str), *dir(list), *dir(dict), *dir(set)}
+        """Names that may be a function's, even if an example also calls them on an object."""
         self._layout = layout
         self._usage = usage
         self._imports = dict.fromkeys(usage.imports)

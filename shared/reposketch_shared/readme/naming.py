@@ -14,7 +14,7 @@ TOOLS = set(
         r"\w+",
         "pip pipx pytest build twine mypy ruff black tox coverage virtualenv setup setuptools wheel nox "
         "PyInstaller pyinstaller torchrun pylint flake8 python python3 git docker make uv poetry pipenv pdm "
-        "hatch conda npm curl easy_install",
+        "pyright hatch conda npm curl easy_install",
     )
 )
 """What READMEs install and run to work on a project."""

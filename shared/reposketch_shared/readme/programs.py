@@ -11,7 +11,7 @@ from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, B
 from reposketch_shared.readme.commands import RUN_BY_PYTHON, RUNNERS, script_of
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, is_akin
-from reposketch_shared.readme.outsiders import Outsiders
+from reposketch_shared.readme.outsiders import USUAL_PROGRAMS, Outsiders
 from reposketch_shared.readme.sentences import SPAN
 
 FIRST_WORD = re.compile(rf"^(?:\$ )?(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
@@ -51,7 +51,9 @@ def find_commands(
         for call in RUN_BY_PYTHON.finditer(text):
             file, module = script_of(call), (call["module"] or "").rstrip(".")
             is_elsewhere = call["script"] and call.start() > elsewhere
-            if file == "setup.py" or is_elsewhere or (file not in known and file in outsiders):
+            is_fed = call["script"] and text.endswith("| ", 0, call.start())
+            is_readers = file in outsiders or (is_fed and names.is_imported and file not in USUAL_PROGRAMS)
+            if file == "setup.py" or is_elsewhere or (file not in known and is_readers):
                 continue
             if call["script"]:
                 paths.append(file)

@@ -115,8 +115,11 @@ def _cannot_succeed(step: Example) -> bool:
     if re.match(r"print ?>>|[^\n#]*\bsys\.argv\[[1-9]\][^\n]*\Z", step.source):
         return True  # Nor is a step started with arguments.
     statement = parse(step.source).body[0]
+    kinds = set(map(type, ast.walk(statement)))
+    if ast.Return in kinds and kinds.isdisjoint([ast.FunctionDef, ast.AsyncFunctionDef]):
+        return True
     if step.expected is not None or not isinstance(statement, ast.Expr | ast.Assign):
-        return step.expected is None and isinstance(statement, ast.Raise | ast.Return)
+        return step.expected is None and isinstance(statement, ast.Raise)
     holders = (
         node
         for node in ast.walk(statement)

@@ -97,6 +97,8 @@ def printed_result(comment: str, quoted: set[str]) -> str | None:
     is_remark = comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈", "e.g.", "prints "))
     if not comment or is_remark or MARKER.match(comment) or "`" in comment or DESCRIPTION.fullmatch(comment):
         return None
+    if noted := re.fullmatch(r"([\d :.-]+) \([^()]*[A-Za-z][^()]*\)", comment):
+        return f"{noted[1]}..."  # In `12 (with tax)`, the words may or may not be printed.
     words = re.findall(r"[^\W\d_]+", comment.lower())
     echoes_input = sum(word in quoted for word in words) * 2 > len(words)
     is_sentence = re.fullmatch(r"[A-Za-z][a-z ,'()-]+\.?", comment) and FUNCTION_WORDS.search(comment)

@@ -143,14 +143,16 @@ class Scope:
         is_method = stated.name in self._inventory.unplaced_methods
         is_method |= span.endswith("()") and not self.owner and "methods" in sentence.text
         if sentence.opens_with(span) and (stated.parameters or not sentence.is_aside):
-            return bool(self.owner or stated.parameters) or not is_method
+            may_be_both = stated.parameters and (self._module or stated.name in self._inventory.usual_calls)
+            return bool(self.owner or may_be_both) or not is_method
         is_at_home = _names(sentence.block, self.owner.name if self.owner else self._module)
         is_offered = wording.is_offered(span, sentence, has_class=bool(self.owner), is_at_home=is_at_home)
         return is_offered and not has_subject and not is_method
 
     def _new_function(self, stated: Signature, span: str, sentence: Sentence) -> Symbol | None:
         name = stated.name
-        is_builtin = hasattr(builtins, name) and not sentence.opens_with(span)
+        is_on_owner = self.owner and stated.required and self.owner.name.lower().endswith(stated.parameters)
+        is_builtin = hasattr(builtins, name) and (is_on_owner or not sentence.opens_with(span))
         if is_builtin or name in self._listings.inner or wording.is_callback(name, span, sentence):
             return None
         if self.owner:

@@ -56,7 +56,7 @@ def is_error_name(name: str) -> bool:
 
 def is_raised(span: str, sentence: Sentence) -> bool:
     before, after = around(span, sentence)
-    passive = re.match(r" \w+ ", after)
+    passive = re.match(r" \w+ (?!(?:raise|throw)s?\b)", after)
     return any(map(RAISING.search, before.rsplit(maxsplit=3)[-3:])) or bool(
         passive and RAISING.match(after, passive.end())
     )
