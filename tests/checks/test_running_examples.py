@@ -143,6 +143,20 @@ def test_endless_loop_fails_and_the_round_goes_on(check):
     assert outcomes(report) == ["failed", "failed", "passed"]
 
 
+def test_a_library_that_is_slow_to_import_is_no_endless_loop(check):
+    code = """
+        import pathlib, sys, tempfile
+
+        def total(net):
+            sys.path.append(folder := tempfile.mkdtemp())
+            busy = "import time\\nend = time.process_time() + 1.7\\nwhile time.process_time() < end: pass"
+            pathlib.Path(folder, "heavy.py").write_text(busy)
+            __import__("heavy")
+            return net
+    """
+    assert outcomes(check("`total(1)` gives `1`.", code, static=False)) == ["passed"]
+
+
 BROKEN = {
     "undefined variable": (block("import shop\nshop.total(my_price) + 1"), "the example uses `my_price`"),
     "input not shown": (console("$ shop sum prices.txt\n12"), "the example reads prices.txt"),

@@ -51,6 +51,9 @@ class Watcher:
         self.listener: Callable[[str, tuple[Any, ...], FrameType | None], None] | None = None
         """Hears of each event that reaches outside the process, with the frame that caused it."""
         self._seen = Observation("")
+        self._patience = 0.0
+        self._loaded: set[str] = set()
+        """The modules that were there when the timers were set."""
         self.called: dict[int, CodeType] = {}
         self._streams = [_capture(descriptor) for descriptor in (1, 2)]
         sys.stdin = io.TextIOWrapper(io.BufferedReader(_Keyboard(self)))
@@ -136,6 +139,7 @@ class Watcher:
                 self._seen.lacks = f"the program {os.fsdecode(program)}"
 
     def _set_timers(self, patience: float) -> None:
+        self._patience, self._loaded = patience, set(sys.modules)
         if sys.platform != "win32":
             signal.signal(signal.SIGPROF, self._time_is_up)
             signal.signal(signal.SIGALRM, self._time_is_up)
@@ -144,11 +148,19 @@ class Watcher:
             signal.setitimer(signal.ITIMER_REAL, IDLE_SECONDS * patience)
 
     def _time_is_up(self, number: int, frame: FrameType | None) -> None:
+        if any(map(self._is_library, sys.modules.keys() - self._loaded)):
+            self._set_timers(self._patience)  # Importing pandas alone can take all of a step's time.
+            return
         if any(toolkit in sys.modules for toolkit in WINDOW_TOOLKITS):
             self.stop("window")
         # On a starved machine the clock can run out first for a loop too.
         computes = signal.getitimer(signal.ITIMER_PROF)[0] < LOOP_SECONDS / 2
         self.stop("loop" if number == signal.SIGPROF or computes else "idle")
+
+    def _is_library(self, module: str) -> bool:
+        file = getattr(sys.modules.get(module), "__file__", None)
+        is_standard = module.partition(".")[0] in sys.stdlib_module_names
+        return isinstance(file, str) and not is_standard and not self.project_path(file)
 
     def project_path(self, filename: str) -> str:
         return filename[len(self.root) :].replace(os.sep, "/") if filename.startswith(self.root) else ""
