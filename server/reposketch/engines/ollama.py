@@ -84,13 +84,9 @@ class OllamaDialect(ChatDialect):
         async with aclosing(lines):
             async for line in lines:
                 said = line.get("message") or {"content": line.get("response")}
-                usage = {
-                    "prompt_tokens": line.get("prompt_eval_count"),
-                    "completion_tokens": line.get("eval_count"),
-                }
-                yield _chunk(said.get("content"), line.get("done_reason"), said.get("thinking")) | {
-                    "usage": usage
-                }
+                chunk = _chunk(said.get("content"), line.get("done_reason"), said.get("thinking"))
+                read, written = line.get("prompt_eval_count"), line.get("eval_count")
+                yield chunk | {"usage": {"prompt_tokens": read, "completion_tokens": written}}
 
     async def _guided(self, body: Json) -> AsyncGenerator[Json]:
         try:

@@ -1,6 +1,7 @@
 """The `reposketch dataset` command."""
 
 import json
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -98,7 +99,7 @@ def dataset(
             found, settings, Splitter(validation_share, seed), out, read_cluster(executor, jobs)
         )
         if not summary.repositories:
-            reasons = summary.dropped.get("repository") or summary.dropped.get("sample") or {}
+            reasons = summary.dropped.get("repository") or summary.dropped.get("sample", Counter())
             causes = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
             raise BadInput(f"No sample is left ({causes}): pass other sources, or change the filters.")
     if as_json:
