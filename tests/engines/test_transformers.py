@@ -6,7 +6,7 @@ import shutil
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
-from transformers import AutoConfig, AutoModelForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from reposketch.engines.launch import ModelChoice, open_model
 from reposketch.engines.pytorch import reader
@@ -87,6 +87,24 @@ async def test_an_adapter_answers_as_its_merged_model_does(checkpoint, tmp_path)
     shutil.rmtree(checkpoint)
     with pytest.raises(ModelUnusable, match="needs the base model"):
         await answer(tmp_path / "adapter")
+
+
+async def test_full_memory_is_named_as_the_cause(checkpoint, monkeypatch):
+    def failing(*arguments, **options):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.")
+
+    for owner, step in ((reader.Reader, "_feed"), (AutoModelForCausalLM, "from_pretrained")):
+        monkeypatch.setattr(owner, step, failing)
+        with pytest.raises(ModelUnusable, match="GPU's memory is full"):
+            await answer(checkpoint)
+
+
+async def test_a_reply_is_the_text_that_generate_writes(checkpoint):
+    tokenizer, turns = AutoTokenizer.from_pretrained(checkpoint), [{"role": "user", "content": "Hello"}]
+    prompt = tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_tensors="pt")
+    model = AutoModelForCausalLM.from_pretrained(checkpoint)
+    written = model.generate(**prompt, max_new_tokens=4, do_sample=False)[0, -4:]
+    assert (await answer(checkpoint)).text == tokenizer.decode(written)
 
 
 async def test_tuning_for_the_cpu_leaves_the_answer_alone(checkpoint):

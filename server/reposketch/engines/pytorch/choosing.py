@@ -31,9 +31,7 @@ class Grammar:
         if self._matcher.is_error():
             self.fault = self._matcher.get_error().splitlines()[0]
             return logits
-        return logits.masked_fill(
-            allowed[: len(logits)].to(logits.device, non_blocking=True) == 0, -torch.inf
-        )
+        return logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
 
     def take(self, token: int) -> None:
         if not self.fault:
@@ -44,21 +42,19 @@ class Sampler:
     def __init__(self, sampling: Sampling) -> None:
         self._sampling = sampling
         self._chosen = Counter[int]()
-        self._dice: torch.Generator | None = None
+        self._dice = torch.Generator()
+        self._dice.manual_seed(self._dice.seed() if sampling.seed is None else sampling.seed)
 
     def choose(self, logits: torch.Tensor) -> int:
         sampling = self._sampling
         if self._chosen and (sampling.frequency_penalty or sampling.presence_penalty):
-            counts = torch.tensor(list(self._chosen.values()), device=logits.device)
+            counts = torch.tensor(list(self._chosen.values()))
             logits[list(self._chosen)] -= counts * sampling.frequency_penalty + sampling.presence_penalty
         token = self._draw(logits) if sampling.temperature else int(logits.argmax())
         self._chosen[token] += 1
         return token
 
     def _draw(self, logits: torch.Tensor) -> int:
-        if self._dice is None:
-            self._dice, seed = torch.Generator(logits.device), self._sampling.seed
-            self._dice.manual_seed(self._dice.seed() if seed is None else seed)
         # In llama.cpp's order, so that the same settings mean the same in both engines.
         scores = logits[None]
         for warper in (TopPLogitsWarper(self._sampling.top_p), MinPLogitsWarper(self._sampling.min_p)):

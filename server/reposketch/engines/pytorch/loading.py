@@ -38,13 +38,24 @@ def load(
             raise ValueError("it has no tokenizer")
         return _weights(checkpoint, device, dtype or _best_dtype(device)), tokenizer
     except Exception as error:  # Each library that reads a part of the files has errors of its own.
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".: ")
+        cause = "the GPU's memory is full" if isinstance(error, torch.OutOfMemoryError) else cause_of(error)
         if "trust_remote_code" in str(error):
             cause = "it needs code of its own, which is never run"
         raise ModelUnusable(
             f"transformers cannot load {checkpoint.name} on {device} ({cause}): "
             "check that its files are whole and fit in memory, or choose another model or device."
         ) from None
+
+
+def devices_of(model: PreTrainedModel) -> list[str]:
+    """A model that its GPUs cannot hold is partly on the CPU."""
+    places = getattr(model, "hf_device_map", None) or {"": model.device}
+    names = (f"cuda:{place}" if isinstance(place, int) else str(place) for place in places.values())
+    return list(dict.fromkeys(names))
+
+
+def cause_of(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".: ")
 
 
 def _weights(checkpoint: Checkpoint, device: str, dtype: str) -> PreTrainedModel:

@@ -10,11 +10,11 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from reposketch.engines.model import Usage
 from reposketch.engines.pytorch.choosing import Grammar, Sampler
+from reposketch.engines.pytorch.loading import cause_of, devices_of
 from reposketch.engines.pytorch.reader import Reader
 from reposketch_shared.conversation import Request
 from reposketch_shared.errors import ModelUnusable
 
-# Some tokenizers drop the space that starts a text, so a reply is decoded behind the prompt's end.
 LEAD_TOKENS = 8
 
 
@@ -27,6 +27,8 @@ class Draft:
     limit: int
     sampler: Sampler
     grammar: Grammar | None
+    lead: range
+    """The last tokens that are text already. New ones are decoded behind them, or they might lose a space."""
     text: str = ""
     has_ended: bool = False
 
@@ -42,7 +44,7 @@ class Draft:
 class Writer:
     def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
         self.tokenizer = tokenizer
-        self.placement = f"{model.device} in {str(model.dtype).removeprefix('torch.')}"
+        self.placement = f"{' and '.join(devices_of(model))} in {str(model.dtype).removeprefix('torch.')}"
         self._config = model.config.get_text_config()
         self.longest_window: int | None = getattr(self._config, "max_position_embeddings", None)
         self._reader = Reader(model)
@@ -63,18 +65,23 @@ class Writer:
             return None
         limit = min(len(prompt) + request.max_tokens, window)
         grammar = Grammar(request.grammar, self._vocabulary) if request.grammar else None
-        return Draft(
-            prompt, len(prompt), self._reader.go_to(prompt), limit, Sampler(request.sampling), grammar
-        )
+        cached = self._reader.go_to(prompt)
+        lead = range(max(len(prompt) - LEAD_TOKENS, 0), len(prompt))
+        return Draft(prompt, len(prompt), cached, limit, Sampler(request.sampling), grammar, lead)
 
     @torch.inference_mode()
     def advance(self, draft: Draft) -> str:
         """Gives the text that the step added, if any."""
         try:
             logits = self._reader.read_on(draft.tokens)
+        except torch.OutOfMemoryError:
+            raise ModelUnusable(
+                "The GPU's memory is full: end other programs that use it, "
+                "lower --context-tokens or choose a smaller model."
+            ) from None
         except RuntimeError as error:
             raise ModelUnusable(
-                f"transformers has failed ({str(error).partition('.')[0]}): "
+                f"transformers has failed ({cause_of(error)}): "
                 "if memory ran out, lower --context-tokens or choose a smaller model."
             ) from None
         if logits is None:
@@ -87,8 +94,10 @@ class Writer:
         if draft.grammar:
             draft.grammar.take(token)
             draft.has_ended = draft.grammar.is_finished
-        piece = self._reply_text(draft)[len(draft.text) :]
-        draft.text += piece
+        piece = self._new_text(draft)
+        if piece:
+            draft.text += piece
+            draft.lead = range(draft.lead.stop, len(draft.tokens))
         return piece
 
     def _prompt(self, request: Request) -> list[int]:
@@ -102,14 +111,14 @@ class Writer:
         )
         return self.encode(f"{chat}{request.prefix}")
 
-    def _reply_text(self, draft: Draft) -> str:
-        start = max(draft.prompt_tokens - LEAD_TOKENS, 0)
+    def _new_text(self, draft: Draft) -> str:
         lead, whole = self.tokenizer.batch_decode(
-            [draft.tokens[start : draft.prompt_tokens], draft.tokens[start:]],
+            [draft.tokens[draft.lead.start : draft.lead.stop], draft.tokens[draft.lead.start :]],
             skip_special_tokens=True,
             clean_up_tokenization_spaces=False,
         )
-        return whole[len(lead) :].rstrip("\ufffd")  # The rest of a character comes with the next token.
+        # The rest of a character comes with the next token.
+        return "" if whole.endswith("\ufffd") else whole[len(lead) :]
 
     @cached_property
     def _vocabulary(self) -> LLTokenizer:
