@@ -15,7 +15,7 @@ from reposketch.verify.sandbox import find_sandbox
 from reposketch_shared.requirements import read_requirements
 
 PROJECTS = ("5", "100")
-EXAMPLES = "\n## Share\n\n```pycon\n>>> from share import half\n" + "".join(
+EXAMPLES = "\n## Share\n\n`share.py` has `half(n)`.\n\n```pycon\n>>> from share import half\n" + "".join(
     f">>> half({2 * number})\n{number}\n" for number in range(8)
 )
 ROUNDS: dict[str, dict[str, bool]] = {
@@ -29,6 +29,8 @@ def medians(files: projects.Files, folder: Path, repeats: int) -> list[str]:
     if not (sandbox := find_sandbox(False)):
         raise SystemExit("This benchmark needs a sandbox: see `reposketch doctor`.")
     requirements, edits = read_requirements(f"{files['README.md']}{EXAMPLES}```\n"), itertools.count()
+    if not requirements.examples:
+        raise SystemExit("The README's examples were not found.")
     checker = Checker(requirements.readme, requirements.examples, sandbox, Environment(folder))
 
     def seconds(parts: dict[str, bool]) -> float:
