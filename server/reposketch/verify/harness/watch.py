@@ -158,7 +158,8 @@ class Watcher:
         self.stop("loop" if number == signal.SIGPROF or computes else "idle")
 
     def _is_library(self, module: str) -> bool:
-        file = getattr(sys.modules.get(module), "__file__", None)
+        # Not `getattr`, which would make a lazy module load.
+        file = inspect.getattr_static(sys.modules.get(module), "__file__", None)
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
         return isinstance(file, str) and not is_standard and not self.project_path(file)
 
