@@ -94,6 +94,17 @@ def test_sharing_packages_changes_no_verdict(check, request):
     assert unpassed(alone) == ["shop.a", "shop.broken", "shop.broken.inner", "shop.quitter", "shop.taker"]
 
 
+@pytest.mark.parametrize(
+    ("source", "failed"),
+    [
+        ("import os\nif not os.path.exists('data'):\n    os.mkdir('data')\n    1 / 0\n", ["till"]),
+        ("import os\nos.mkdir('data')\ninput()\n", []),
+    ],
+)
+def test_an_import_is_not_judged_by_what_its_first_try_left(check, large, source, failed):
+    assert unpassed(check("", {"till.py": source}, static=False)) == failed
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_package_is_imported_once(check, large):
     files = {"shop/__init__.py": "open('once', 'x')\n", "shop/a.py": "", "shop/b.py": ""}
@@ -126,6 +137,13 @@ def test_the_next_command_trusts_only_imports_that_load_code_and_no_more(command
     (tmp_path / "library.py").touch()
     command(FILES, static=False)
     assert imported == ALL
+
+
+def test_an_import_that_reads_the_clock_is_done_in_each_command(command, imported):
+    files = {"base.py": "", "offer.py": "import time\n\nassert time.localtime().tm_year > 2000\n"}
+    command(files, static=False)
+    command(files, static=False)
+    assert imported == ["offer"]
 
 
 def test_an_example_that_rewrites_a_module_is_noticed(command):

@@ -35,8 +35,19 @@ class Observed:
     changed_code: bool = False
     """Whether a Python file was written or removed. It is only looked for in a large project."""
 
+    @property
+    def is_unsure(self) -> bool:
+        return any(seen.is_unsure for observations in self.by_job.values() for seen in observations)
 
-def observe(jobs: Sequence[Job], snapshot: Snapshot, sandbox: Sandbox, environment: Environment) -> Observed:
+
+def observe(
+    jobs: Sequence[Job],
+    snapshot: Snapshot,
+    sandbox: Sandbox,
+    environment: Environment,
+    *,
+    shares_packages: bool = False,
+) -> Observed:
     if not jobs:
         return Observed({})
     with tempfile.TemporaryDirectory(prefix="reposketch-", ignore_cleanup_errors=True) as name:
@@ -48,7 +59,7 @@ def observe(jobs: Sequence[Job], snapshot: Snapshot, sandbox: Sandbox, environme
         plan = {
             "libraries": sorted(snapshot.libraries),
             "jobs": [vars(job) for job in jobs],
-            "is_large": snapshot.is_large,
+            "shares_packages": shares_packages,
         }
         (scratch / PLAN_FILE).write_text(json.dumps(plan), encoding="utf-8")
         start = f"import os, sys; sys.path[0] = os.getcwd(); from {HARNESS_NAME}.rounds import main; main()"

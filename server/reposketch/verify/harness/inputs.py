@@ -10,7 +10,7 @@ from .messages import Observation
 from .watch import IMPORT_SYSTEM, Watcher
 
 # Python reports no event for these, so any code that names one is taken to call it.
-UNREPORTED = {"stat", "lstat", "access", "readlink", "time_ns", "now", "today", "utcnow", "urandom"}
+UNREPORTED = {"stat", "lstat", "access", "readlink", "time", "time_ns", "now", "today", "utcnow", "urandom"}
 BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]+\.pyc$")
 
 

@@ -68,6 +68,8 @@ class Observation:
     """For an import, the last name of each module that it searched for."""
     looks_around: bool = False
     """For an import: it did more with files or processes than to load modules."""
+    is_unsure: bool = False
+    """For an import's second try: it went another way, perhaps over files that the first tries left."""
 
     @property
     def is_of_the_text(self) -> bool:

@@ -40,7 +40,7 @@ def main() -> None:
     tempfile.gettempdir()  # or each worker would search for it
     gc.freeze()  # or each worker's first collection would copy all of the parent's memory
     jobs = [Job(**fields) for fields in plan["jobs"]]
-    for seen in _observe(jobs, shares_packages=plan["is_large"] and hasattr(os, "fork")):
+    for seen in _observe(jobs, shares_packages=plan["shares_packages"] and hasattr(os, "fork")):
         print("\n" + json.dumps(vars(seen)), flush=True)
     os._exit(0)
 
@@ -49,11 +49,12 @@ def _observe(jobs: list[Job], shares_packages: bool) -> Iterator[Observation]:
     session, patience = None, 1.0
     for kind, group in groupby(jobs, lambda job: job.kind):
         due = list(group)
-        imported = _imported_together(due) if kind == "import" and shares_packages else {}
+        is_shared = kind == "import" and shares_packages
+        tried = _imported_together(due) if is_shared else {}
         for job in due:
             job.patience = patience
-            if job.name in imported:
-                observations = iter([imported[job.name]])
+            if is_shared:
+                observations = _confirmed(job, tried.get(job.name))
             elif kind == "python":
                 session = session if session and session.is_alive else Worker()
                 observations = session.run(job)
@@ -67,7 +68,6 @@ def _observe(jobs: list[Job], shares_packages: bool) -> Iterator[Observation]:
 
 
 def _imported_together(jobs: list[Job]) -> dict[str, Observation]:
-    """Leaves out any that may have failed because it shared a package, or ran beside another."""
     count = min(MOST_LANES, os.cpu_count() or 1, math.ceil(len(jobs) / FEWEST_A_LANE))
     workers, size = [Worker() for _ in range(count)], math.ceil(len(jobs) / count)
     observations: list[Observation] = []
@@ -81,5 +81,14 @@ def _imported_together(jobs: list[Job]) -> dict[str, Observation]:
         lane.join()
     for worker in workers:
         worker.end()
-    ended = (seen for seen in observations if not seen.stop)
-    return {seen.job: seen for seen in ended if not seen.errors or seen.is_of_the_text}
+    return {seen.job: seen for seen in observations}
+
+
+def _confirmed(job: Job, first: Observation | None) -> Iterator[Observation]:
+    """An import that may have failed because it shared a package, or ran beside another, is tried alone."""
+    if first and not first.stop and (not first.errors or first.is_of_the_text):
+        yield first
+        return
+    for seen in run_alone(job):
+        seen.is_unsure = seen.looks_around and seen.errors != (first.errors if first else [])
+        yield seen
