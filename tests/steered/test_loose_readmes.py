@@ -15,7 +15,7 @@ from reposketch_shared.prompts import forms, grammars
 from reposketch_shared.prompts.continuation import opening
 from reposketch_shared.prompts.planning import layered
 from reposketch_shared.prompts.sketching import MOST_FUNCTIONS, SketchReader
-from reposketch_shared.repair.imports import import_of, with_missing_imports
+from reposketch_shared.repair.imports import import_of, lacks_names, with_missing_imports
 from reposketch_shared.requirements import read_requirements
 from reposketch_shared.tree import TREE_PATH, parse_tree
 from steered.test_small_model import SmallModel, built
@@ -89,6 +89,13 @@ async def test_imports_follow_what_the_sketch_uses(tmp_path):
 def test_a_name_from_a_star_import_is_not_imported_again():
     files = {"kit/a.py": "from .b import *\n\nSIZE = side()\n", "kit/b.py": "def side():\n    return 1\n"}
     assert with_missing_imports(files, "kit/a.py") == files["kit/a.py"]
+
+
+def test_an_import_in_the_part_of_a_reply_that_is_left_out_does_not_count():
+    area = "def area(r):\n    return math.pi * abs(r) ** 2\n"
+    reply = f"{area}\n\nif __name__ == '__main__':\n    import math\n"
+    assert lacks_names(reply, area)
+    assert not lacks_names(reply, f"import math\n{area}")
 
 
 def test_a_librarys_names_count_only_where_it_is_used():

@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from reposketch.pipeline.file_sketcher import (
-    is_documented,
-)
+from reposketch.pipeline.file_sketcher import is_documented
 from reposketch.pipeline.job import Job
 from reposketch.pipeline.repair.repairer import Repairer
 from reposketch.pipeline.sketch_filler import steered_body

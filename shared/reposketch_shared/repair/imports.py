@@ -61,7 +61,8 @@ def with_missing_imports(files: Mapping[str, str], path: str) -> str:
 
 def lacks_names(code: str, source: str) -> bool:
     """Whether this code, which has become part of that file, may need an import there."""
-    return not _undefined(code) <= bound_in(source)
+    # What the code itself binds does not count, as not all of it has been taken in.
+    return not _globals_read(code) <= bound_in(source)
 
 
 def with_corrected_import(files: Mapping[str, str], path: str, line: int, missing: str) -> Iterator[str]:
@@ -139,8 +140,14 @@ def _starred(files: Mapping[str, str], path: str) -> set[str]:
     return {name for source in sources for name in bound_by(parse(source)) if not name.startswith("_")}
 
 
-@lru_cache(maxsize=16)
 def _undefined(source: str) -> set[str]:
+    read = _globals_read(source)
+    return read - bound_in(source) if read else read
+
+
+@lru_cache(maxsize=16)
+def _globals_read(source: str) -> set[str]:
+    """Empty for text that does not parse."""
     try:
         top = symtable.symtable(source, "file", "exec")
     except SyntaxError:
@@ -152,7 +159,7 @@ def _undefined(source: str) -> set[str]:
         read |= {
             s.get_name() for s in table.get_symbols() if s.is_referenced() and (s.is_global() or table is top)
         }
-    return read - bound_in(source) - {*dir(builtins)}
+    return read - {*dir(builtins)}
 
 
 def import_of(name: str, files: Mapping[str, str], path: str) -> str | None:
