@@ -105,6 +105,21 @@ def test_an_import_is_not_judged_by_what_its_first_try_left(check, large, source
     assert unpassed(check("", {"till.py": source}, static=False)) == failed
 
 
+def test_an_import_does_not_get_a_file_from_one_that_comes_after_it(check, large):
+    files = {
+        "shop/__init__.py": "",
+        "shop/menu.py": "open('menu.txt')\n",
+        "zoo.py": "open('menu.txt', 'w')\n",
+    }
+    assert unpassed(check("", files, static=False)) == ["shop.menu"]
+
+
+def test_an_import_gets_a_file_from_an_unchanged_one_before_it(checker, large):
+    shop, files = checker(""), {"fill.py": "open('menu.txt', 'w')\n", "menu.py": ""}
+    shop.check(files, static=False)
+    assert unpassed(shop.check(files | {"menu.py": "open('menu.txt')\n"}, static=False)) == []
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_package_is_imported_once(check, large):
     files = {"shop/__init__.py": "open('once', 'x')\n", "shop/a.py": "", "shop/b.py": ""}

@@ -76,8 +76,9 @@ class Checker:
         passed = PassedImports(known, snapshot, self._sandbox.name)
         holding = passed.holding(round_.jobs)
         observed = run([job for job in round_.jobs if job.name not in holding], shares_packages=True)
-        if observed.is_unsure or (holding and observed.changed_code):
-            holding, observed = {}, run(round_.jobs, shares_packages=not observed.is_unsure)
-        runs = round_.runs(replace(observed, by_job=holding | observed.by_job), judge)
+        whole = replace(observed, by_job=holding | observed.by_job)
+        if whole.depends_on_order(round_.jobs) or (holding and observed.changed_code):
+            return round_.runs(run(round_.jobs), judge)
+        runs = round_.runs(whole, judge)
         passed.note(runs, observed)
         return runs

@@ -39,6 +39,7 @@ class Passed(NamedTuple):
     loaded: list[str]
     sought: list[str]
     looks_around: bool
+    written: list[str]
 
 
 class Known(BaseModel):

@@ -35,9 +35,11 @@ class Observed:
     changed_code: bool = False
     """Whether a Python file was written or removed. It is only looked for in a large project."""
 
-    @property
-    def is_unsure(self) -> bool:
-        return any(seen.is_unsure for observations in self.by_job.values() for seen in observations)
+    def depends_on_order(self, jobs: Sequence[Job]) -> bool:
+        """Whether one of the imports may have met a file from another, or from its own first try."""
+        imports = [seen for job in jobs if job.kind == "import" for seen in self.by_job.get(job.name, [])]
+        written = {name for seen in imports for name in seen.written}
+        return any(seen.is_unsure or written & ({*seen.opened} - {*seen.written}) for seen in imports)
 
 
 def observe(

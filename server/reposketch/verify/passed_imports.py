@@ -26,7 +26,9 @@ class PassedImports:
     def holding(self, jobs: Sequence[Job]) -> dict[str, list[Observation]]:
         known = ((job.name, self._known.passed.get(job.name)) for job in jobs)
         return {
-            name: [Observation(name)] for name, passed in known if passed and passed == self._as_now(passed)
+            name: [Observation(name, written=passed.written)]
+            for name, passed in known
+            if passed and passed == self._as_now(passed)
         }
 
     def note(self, runs: Iterable[Run], observed: Observed) -> None:
@@ -47,7 +49,7 @@ class PassedImports:
         texts = (self._snapshot.digests.get(path, "") for path in last.loaded)
         places = (self._places.get(name, "") for name in last.sought)
         inputs = digest(self._setting, self._around if last.looks_around else "", *texts, *places)
-        return Passed(inputs, last.loaded, last.sought, last.looks_around)
+        return Passed(inputs, last.loaded, last.sought, last.looks_around, last.written)
 
 
 def _places(paths: Iterable[str]) -> dict[str, str]:

@@ -62,6 +62,8 @@ class Observation:
     entered: list[tuple[str, int]] = field(default_factory=list)
     """The path and first line of each function called."""
     opened: list[str] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    """Those of `opened` that were opened for writing."""
     loaded: list[str] = field(default_factory=list)
     """For an import, the project's files that it loaded."""
     sought: list[str] = field(default_factory=list)

@@ -64,6 +64,7 @@ def _joined(first: Observation, then: Observation) -> Observation:
         lacks=then.lacks or first.lacks,
         entered=list(dict.fromkeys(first.entered + then.entered)),
         opened=first.opened + then.opened,
+        written=first.written + then.written,
         loaded=list(dict.fromkeys(first.loaded + then.loaded)),
         sought=list(dict.fromkeys(first.sought + then.sought)),
         looks_around=first.looks_around or then.looks_around,

@@ -127,6 +127,9 @@ class Watcher:
             is_data = ".py" not in name and not name.startswith((sys.prefix, sys.base_prefix, "/dev/"))
             if is_data and name not in self._seen.opened and len(self._seen.opened) < 100:
                 self._seen.opened.append(name)
+            is_writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            if is_writing and name in self._seen.opened and name not in self._seen.written:
+                self._seen.written.append(name)
         elif event == "socket.bind" and isinstance(arguments[1], tuple):
             # Libraries bind port 0 to test for IPv6.
             if arguments[1][1] and not self.allows_servers:
