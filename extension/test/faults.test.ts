@@ -119,7 +119,8 @@ describe("faults, in VS Code", () => {
       (_, n) => `\np${n % 3}/m${n}.py  # import p${(n + 2) % 3}.m${n - 1};`,
     );
     await code.command("View: Focus First Editor Group");
-    await code.typeAtEndOf("unsaved.py", chain.join(""));
+    vscode.write({ "two/.reposketch/repo.sketch": chain.join("") });
+    await code.command("File: Revert File");
     await code.treeRow("p1").and(code.page.locator("[aria-expanded=false]")).click();
     await code.treeRow("m10.py").waitFor();
     await code.graph.getByRole("button", { name: "m2.py" }).click();
