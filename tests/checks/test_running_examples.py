@@ -143,6 +143,12 @@ def test_endless_loop_fails_and_the_round_goes_on(check):
     assert outcomes(report) == ["failed", "failed", "passed"]
 
 
+def test_a_step_that_waits_after_an_endless_loop_is_not_taken_for_one(check):
+    code = "import time\ndef spin(n):\n    while n: pass\ndef rest(n):\n    time.sleep(n)\n    return 1\n"
+    report = check("`spin(1)` gives `1`, and `rest(60)` gives `1`.", code, static=False)
+    assert outcomes(report) == ["failed", "not run"]
+
+
 def test_a_library_that_is_slow_to_import_is_no_endless_loop(check):
     code = """
         import pathlib, sys, tempfile

@@ -157,7 +157,7 @@ class Watcher:
         if any(toolkit in sys.modules for toolkit in WINDOW_TOOLKITS):
             self.stop("window")
         # On a starved machine the clock can run out first for a loop too.
-        computes = signal.getitimer(signal.ITIMER_PROF)[0] < LOOP_SECONDS / 2
+        computes = signal.getitimer(signal.ITIMER_PROF)[0] < LOOP_SECONDS * self._patience / 2
         self.stop("loop" if number == signal.SIGPROF or computes else "idle")
 
     def _is_library(self, module: str) -> bool:

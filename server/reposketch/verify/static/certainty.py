@@ -21,6 +21,7 @@ EXPECTED_ERRORS = {
     Problem.MISSING_ATTRIBUTE: ("AttributeError",),
     Problem.ARGUMENTS: ("TypeError",),
 }
+GIVEN_BY_A_HOST = ("get_ipython", "__IPYTHON__")
 WINDOWS_ONLY = ("msvcrt", "winreg", "winsound")
 # Their members depend on the operating system or the version of Python.
 VARY_BY_SYSTEM = {
@@ -48,7 +49,7 @@ def is_certain(finding: Finding, snapshot: Snapshot) -> bool:
             )
             return not (any(doubts) or other_system(module_name(finding.path)))
         case Problem.UNDEFINED_NAME:
-            return not _has_foreign_names(finding.path, snapshot)
+            return finding.subject not in GIVEN_BY_A_HOST and not _has_foreign_names(finding.path, snapshot)
         case Problem.MISSING_ATTRIBUTE:
             return "# type: ignore" not in line and _is_missing_attribute(finding, around, snapshot)
         case Problem.ARGUMENTS:
