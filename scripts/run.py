@@ -7,7 +7,7 @@
     python3 scripts/run.py lint
     python3 scripts/run.py benchmark [NAME...] [options of those benchmarks]    all, if none is named
 
-It needs the standard library, and Node.js 20 for the extension. What it installs goes into .venv, .tools and
+It needs the standard library, and Node.js 26 for the extension. What it installs goes into .venv, .tools and
 node_modules. The tests and the benchmark in VS Code also need Chromium, which on Debian it
 unpacks by itself.
 """
@@ -35,7 +35,7 @@ from setting_up import (
 EXTENSION = ROOT / "extension"
 BENCHMARKS = ROOT / "scripts" / "benchmarks"
 EXAMPLE = "temperatures"
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON = (3, 14)
 INTERRUPTED = 130
 LINTERS = (("ruff", "check", "."), ("ruff", "format", "--check", "."), ("mypy",), ("lint-imports",))
 
@@ -120,7 +120,7 @@ def benchmark(arguments: list[str]) -> int:
 
 def main() -> int:
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit("RepoSketch needs Python 3.11 or later: run this script with one.")
+        sys.exit("RepoSketch needs Python 3.14 or later: run this script with one.")
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command == ["example"]:
         return example(arguments)

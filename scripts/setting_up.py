@@ -66,7 +66,6 @@ def install_packages(*, for_development: bool = False) -> None:
             raise SetUpFailed(
                 "This Python cannot make a virtual environment: install python3-venv."
             ) from error
-    set_up("a pip that knows dependency groups", *PIP_INSTALL, "pip>=25.1", stamp=VENV / "pip.stamp")
     set_up("RepoSketch", *PIP_INSTALL, "--editable", ".", stamp=VENV / "reposketch.stamp")
     if for_development:
         everything = ("--editable", f".[{EXTRAS}]", "--group", "dev")

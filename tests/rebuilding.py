@@ -137,7 +137,7 @@ class Folder:
         assert old in self.knows[path]
         self.knows[path] = self.knows[path].replace(old, new)
 
-    def copy(self, root: Path) -> "Folder":
+    def copy(self, root: Path) -> Folder:
         shutil.copytree(self.root, root)
         return Folder(root, self.knows)
 

@@ -20,10 +20,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 26
       - name: Allow the user namespaces that bubblewrap needs
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
@@ -35,8 +35,8 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
         way:
-          - { python: "3.11", installer: pip, source: wheel }
-          - { python: "3.13", installer: uv, source: git }
+          - { python: "3.14", installer: pip, source: wheel }
+          - { python: "3.15", installer: uv, source: git }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
     steps:
@@ -61,8 +61,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
-      - run: python -m pip install --upgrade pip
+          python-version: "3.15"
       - run: python -m pip install --constraint constraints.txt --editable ".[eval]" --group dev
       - run: python -m pytest tests/code tests/metrics tests/properties tests/inputs
       - if: runner.os == 'macOS'

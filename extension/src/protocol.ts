@@ -167,7 +167,9 @@ export interface RunOutput {
   stoppedAt: string;
   isOver: boolean;
 }
-export interface Nothing {}
+export interface Nothing {
+  [k: string]: never;
+}
 export interface Activity {
   isBusy: boolean;
   title: string;

@@ -74,7 +74,7 @@ describe("faults, in VS Code", () => {
     "a missing Python has the button that fixes it, and the project's own setting is ignored",
     async () => {
       await code.page.locator(".part.sidebar").getByRole("button", { name: "Set Up" }).click();
-      await code.press("is not a Python 3.11", "Choose Python…");
+      await code.press("is not a Python 3.14", "Choose Python…");
       await code.answer("Choose Python", DEVELOPMENT_PYTHON);
       await code.treeRow("two").waitFor();
       await code.shoot("model", () => code.command("RepoSketch: Choose Model"));

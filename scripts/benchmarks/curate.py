@@ -10,6 +10,8 @@ from pathlib import Path
 
 from support.timing import Timed, print_head, print_row, run, run_python, scratch_folder
 
+from reposketch_training.curation.refactoring import tools as in_process
+
 WORDS = "order price item total count name score weight level stock limit width rate code rank size"
 STEPS = (
     "for {a} in {b}:\n\t\t{c}+={a}*{n}",
@@ -24,7 +26,6 @@ TOOLS = (
     ("yapf", "-i"),
     ("autoflake", "-i"),
     ("docformatter", "-i"),
-    ("unify", "-i"),
 )
 # docformatter and pylint end with a status that says what they found.
 WHATEVER_ITS_STATUS = """
@@ -52,13 +53,17 @@ def curated(folder: Path, count: int, recipe: str) -> tuple[Timed, Path]:
 
 
 def by_processes(folder: Path, code: str) -> tuple[list[Timed], str, float]:
-    """Scores, refactors and scores again. Returns also the code and its last score."""
+    """Scores, refactors and scores again. Returns also the code and its last score. `unify` is no program."""
     file, settings = folder / "sample.py", folder / "pylintrc"
     file.write_text(code)
     settings.touch()
     pylint = ("pylint", f"--rcfile={settings}", "--persistent=n")
     runs = [run_python("-c", WHATEVER_ITS_STATUS, *command, file) for command in (pylint, *TOOLS, pylint)]
-    return runs, file.read_text(), 10 * float(re.findall(r"rated at ([\d.]+)", runs[-1].output)[0])
+    return (
+        runs,
+        in_process.TOOLS["unify"](file.read_text()),
+        10 * float(re.findall(r"rated at ([\d.]+)", runs[-1].output)[0]),
+    )
 
 
 def against_processes(folder: Path, compared: int, rows: int) -> None:

@@ -45,7 +45,7 @@ class ThisEnvironment(Environment):
 def has_symbol(symbol: Symbol) -> bool:
     try:
         real = pkgutil.resolve_name(f"{symbol.module}:{symbol.name}")
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         return False
     stated = signature(f"f({symbol.parameters or ''})")
     with suppress(ValueError, TypeError):  # Compiled code may not tell its parameters.

@@ -10,7 +10,7 @@ class Hunk(NamedTuple):
     end: int
     replacement: list[str]
 
-    def meets(self, other: "Hunk") -> bool:
+    def meets(self, other: Hunk) -> bool:
         return self.start == other.start or (self.start < other.end and other.start < self.end)
 
 

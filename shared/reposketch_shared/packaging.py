@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Mapping
 
 import tomlkit
@@ -34,7 +35,7 @@ def pyproject(requirements: Requirements, files: Mapping[str, str], readme_path:
             "file": readme_path,
             "content-type": "text/x-rst" if is_rst(readme_path) else "text/markdown",
         },
-        "requires-python": ">=3.10",
+        "requires-python": f">={sys.version_info.major}.{sys.version_info.minor}",  # what the checks ran on
         "dependencies": _dependencies(requirements, code),
     }
     if scripts := _scripts(requirements, code):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reposketch_shared.code.lines import comments_at
+from reposketch_shared.code.lines import comments_at, shifted
 from reposketch_shared.code.units import unit_hashes
 
 SOURCE = '''\
@@ -55,3 +55,10 @@ def test_hashes_stay_as_locks_have_them(ending):
 def test_a_comment_mark_in_a_string_is_no_comment():
     lines = ["a = '#\\'#'  # it's one", 'b = """', '# "no" \\"""', '"""  # two', "c = r'\\\\' '#\\", "#'"]
     assert comments_at("\n".join(lines)) == {1: "# it's one", 4: "# two"}
+
+
+@pytest.mark.parametrize("prefix", ["f", "t", "Rf"])
+def test_strings_between_braces_may_reuse_the_quotes(prefix):
+    lines = [f'a = {prefix}"{{b["#"]}}"  # one', f'c = {prefix}"""{{len("""x', 'y""")}"""  # two']
+    assert comments_at("\n".join(lines)) == {1: "# one", 3: "# two"}
+    assert shifted("\n".join(lines), "", "  ").split("\n") == ["  " + lines[0], "  " + lines[1], lines[2]]

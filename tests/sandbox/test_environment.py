@@ -1,7 +1,10 @@
 """pip sees only a folder of wheels that the tests make."""
 
 import os
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -82,3 +85,12 @@ def test_installing_runs_no_code_of_a_package(environment, index, tmp_path):
 def test_only_a_plain_name_can_be_installed(environment, name):
     with pytest.raises(BadInput, match="not a package name"):
         environment.install([name])
+
+
+def test_a_python_behind_a_linked_folder_runs(isolating, folder, tmp_path):
+    real = Path(sys.executable).resolve()
+    (tmp_path / "3").symlink_to(real.parent.parent)
+    linked = tmp_path / "3" / real.parent.name / real.name
+    subprocess.run([linked, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    finished = isolating.run(["-c", "import json; print(1)"], folder, python=tmp_path / "venv/bin/python")
+    assert finished.stdout == "1\n"

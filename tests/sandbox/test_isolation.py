@@ -148,7 +148,8 @@ def test_the_environment_of_another_process_cannot_be_read(isolating, attempt, n
 
 SIGNALS = ["os.kill(int(target), 15)", "os.killpg(int(target), 15)"]
 LINUX_SIGNALS = [
-    "import signal; signal.pidfd_send_signal(os.pidfd_open(int(target)), 15)",
+    "import ctypes; call = ctypes.CDLL(None).syscall\n"  # not every Python has `os.pidfd_open`
+    "pidfd_open, send_signal = 434, 424; call(send_signal, call(pidfd_open, int(target), 0), 15, None, 0)",
     "import ctypes; ctypes.CDLL(None).sigqueue(int(target), 15, None)",
     "import fcntl; out, into = os.pipe(); fcntl.fcntl(out, fcntl.F_SETOWN, int(target))\n"
     "fcntl.fcntl(out, fcntl.F_SETFL, os.O_ASYNC); os.write(into, b'x')",

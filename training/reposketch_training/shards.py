@@ -126,7 +126,7 @@ class Shards:
             )
         return (_file(self._results, rank).read_bytes().decode() for rank in range(self._count))
 
-    def _executor(self, task: "Task", cluster: Cluster, unit: str) -> PipelineExecutor:
+    def _executor(self, task: Task, cluster: Cluster, unit: str) -> PipelineExecutor:
         common = {"pipeline": [task], "tasks": self._count, "logging_dir": str(self._results)}
         if cluster.kind == "local":
             return Local(unit, workers=cluster.jobs or 1, **common)

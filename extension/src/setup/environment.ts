@@ -54,10 +54,10 @@ export class Environment {
 
   private async setUp(named: string, wheel: string, prefix: string): Promise<string | undefined> {
     if (named && !(await isUsable([named])))
-      return void lacksPython(`${named} is not a Python 3.11 or later.`);
+      return void lacksPython(`${named} is not a Python 3.14 or later.`);
     const installer = await findInstaller(named);
     if (!installer)
-      return void lacksPython("RepoSketch needs Python 3.11 or later, or uv, and found neither.");
+      return void lacksPython("RepoSketch needs Python 3.14 or later, or uv, and found neither.");
     const detail =
       `With ${installer.name}, it downloads the libraries that it needs from the Python package index, ` +
       `into ${this.storage}. Your projects and your own Python are not changed.`;
@@ -121,7 +121,7 @@ async function lacksPython(message: string): Promise<void> {
 async function choosePython(): Promise<void> {
   const python = await window.showInputBox({
     title: "Choose Python",
-    prompt: "The full path of a Python 3.11 or later. Leave it empty to have one found.",
+    prompt: "The full path of a Python 3.14 or later. Leave it empty to have one found.",
     value: namedPython(),
     ignoreFocusOut: true,
   });

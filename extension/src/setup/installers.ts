@@ -5,8 +5,8 @@ import { succeeds } from "./processes";
 const IS_WINDOWS = process.platform === "win32";
 const USUAL_PYTHONS = IS_WINDOWS
   ? [["py", "-3"], ["python"]]
-  : [["python3"], ["python3.13"], ["python3.12"], ["python3.11"], ["python"]];
-const IS_NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 11))";
+  : [["python3"], ["python3.15"], ["python3.14"], ["python"]];
+const IS_NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 14))";
 
 export interface Installer {
   name: string;
@@ -28,7 +28,7 @@ export async function findInstaller(named: string): Promise<Installer | undefine
     return {
       name: "uv",
       steps: (folder, wheel) => [
-        ["uv", "venv", "--no-project", "--python", named || ">=3.11", folder],
+        ["uv", "venv", "--no-project", "--python", named || ">=3.14", folder],
         ["uv", "pip", "install", "--compile-bytecode", "--python", pythonIn(folder), ...pinned, wheel],
       ],
     };

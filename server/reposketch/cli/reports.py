@@ -38,7 +38,7 @@ def result(found: Result, until: Layer, usage: Usage | None = None, heading: str
     return Output("\n".join(filter(None, lines)), found.model_dump(mode="json"), found.exit_status)
 
 
-def status(found: "Status", everything: bool) -> str:
+def status(found: Status, everything: bool) -> str:
     lines = _listing(found.units, everything or len(found.units) <= LISTED_IN_FULL)
     lines += map(passage, found.unserved)
     if not found.has_lock and any(unit.name for unit in found.units):
@@ -46,7 +46,7 @@ def status(found: "Status", everything: bool) -> str:
     return "\n".join(filter(None, [*lines, *_proposals(found.proposals), _tally(found.units)]))
 
 
-def passage(unserved: "Passage") -> str:
+def passage(unserved: Passage) -> str:
     state = "new" if unserved.is_new else "unserved"
     return f"  {state:<19}README line {unserved.line}: {opening(unserved.text, 70)}"
 

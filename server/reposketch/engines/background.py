@@ -4,12 +4,9 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-async def in_background(work: Callable[[], Result]) -> Result:
+async def in_background[Result](work: Callable[[], Result]) -> Result:
     """Unlike asyncio.to_thread, does not make an interrupted program wait for the work to end."""
     outcome: Future[Result] = Future()
     outcome.set_running_or_notify_cancel()

@@ -27,7 +27,7 @@ class Entry:
     as_it_is: bool = False
     """For an engine that reads checkpoints, not GGUF files."""
 
-    def for_engine(self, engine: EngineName) -> "Entry":
+    def for_engine(self, engine: EngineName) -> Entry:
         if engine is EngineName.EMBEDDED:
             return self
         return replace(self, repository=self.checkpoint or self.repository, as_it_is=True)

@@ -123,7 +123,7 @@ class Connection:
             raise Unreachable(self._quote(error.__cause__ or error) or "timed out") from None
         except httpx2.HTTPError as error:
             raise Broken(self._quote(error)) from None
-        except (json.JSONDecodeError, UnicodeDecodeError):
+        except json.JSONDecodeError, UnicodeDecodeError:
             raise Broken("its answer is not JSON") from None
 
     def _quote(self, error: BaseException) -> str:

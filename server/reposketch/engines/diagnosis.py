@@ -40,7 +40,7 @@ class Finding:
     ok: bool = True
 
     @classmethod
-    def of_error(cls, topic: str, error: RepoSketchError) -> "Finding":
+    def of_error(cls, topic: str, error: RepoSketchError) -> Finding:
         cause, _, next_step = str(error).rpartition(": ")
         return cls(topic, cause or next_step, next_step if cause else "", ok=False)
 
@@ -110,7 +110,7 @@ def _answer(python: str, program: str, next_step: str) -> list[str]:
         return list(json.loads(run.stdout.splitlines()[-1]))
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = type(error).__name__
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         cause = (run.stderr.strip().splitlines() or [f"status {run.returncode}"])[-1]
     raise ModelUnusable(f"It cannot be loaded in {python} ({cause}): {next_step}.")
 

@@ -94,7 +94,7 @@ async def _can_be_steered(model: HttpModel) -> bool:
     try:
         chunks = model.dialect.stream(*await model.dialect.phrase(STEERING_TRIAL))
         await gather(chunks, transcript, Relay(None), model.patience)
-    except (Refused, Broken):
+    except Refused, Broken:
         return False
     except (Unreachable, TimeoutError) as error:
         raise explain(error, model.server, model.name) from None

@@ -61,7 +61,7 @@ async def with_its_base(
         return Checkpoint(name, folder)
     try:
         base = str(json.loads((folder / ADAPTER_CONFIG).read_bytes())["base_model_name_or_path"])
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise ModelUnusable(
             f"{folder / ADAPTER_CONFIG} names no base model: save the adapter again."
         ) from None

@@ -33,7 +33,7 @@ def nvidia_gpus() -> tuple[Gpu, ...]:
     question = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
     try:
         answer = subprocess.run(question, capture_output=True, text=True, timeout=5, check=True).stdout
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return ()
     rows = [line.rpartition(", ") for line in answer.splitlines()]
     return tuple(Gpu(name, int(mib) / 1024 if mib.isdigit() else 0) for name, _, mib in rows)

@@ -36,7 +36,7 @@ async def fetch(entry: Entry, announce: Callable[[str], None]) -> Path:
     except HfHubHTTPError as error:
         cause = f"the hub refused it (HTTP {error.response.status_code})"
         raise NotToBeHad(entry.repository, cause, "check the name, and set HF_TOKEN if it is gated") from None
-    except (httpx2.HTTPError, ConnectionError, LocalEntryNotFoundError):
+    except httpx2.HTTPError, ConnectionError, LocalEntryNotFoundError:
         next_step = "go online, or pass a local model to --model"
         raise NotToBeHad(entry.repository, "the hub cannot be reached", next_step) from None
     except (OSError, RuntimeError) as error:

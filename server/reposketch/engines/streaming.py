@@ -73,7 +73,7 @@ async def gather(chunks: AsyncGenerator[Json], into: Transcript, relay: Relay, p
         while (chunk := await _next(chunks, into, patience)) is not None:
             try:
                 into.add(chunk)
-            except (AttributeError, TypeError):
+            except AttributeError, TypeError:
                 raise Broken("its answer is not in OpenAI's format") from None
             if len(into.text) + len(into.reasoning) > limits.REPLY_CHARACTERS:
                 raise ModelUnusable(

@@ -31,7 +31,7 @@ def note_at(model: Path) -> TuningNote | None:
         return None
     try:
         return TuningNote.model_validate_json(file.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeError, ValidationError):
+    except OSError, UnicodeError, ValidationError:
         raise ModelUnusable(f"{file} is damaged: export the model again, or delete that file.") from None
 
 

@@ -8,12 +8,10 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum, auto
-from typing import IO, Any, Generic, TypeVar, cast
-
-Answer = TypeVar("Answer")
+from typing import IO, Any, cast
 
 
-class Question(Generic[Answer]):
+class Question[Answer]:
     """A message that is answered."""
 
 
@@ -50,7 +48,7 @@ class Channel:
     def tell(self, message: object) -> None:
         self._send(Kind.TELL, 0, message)
 
-    async def ask(self, question: Question[Answer]) -> Answer:
+    async def ask[Answer](self, question: Question[Answer]) -> Answer:
         """Raises Closed, or what the other side raised."""
         if self.closed.is_set():
             raise Closed
@@ -89,7 +87,7 @@ class Channel:
             try:
                 while True:
                     loop.call_soon_threadsafe(self._receive, *pickle.load(reader))
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except EOFError, OSError, pickle.UnpicklingError:
                 pass
             finally:
                 loop.call_soon_threadsafe(self.close)

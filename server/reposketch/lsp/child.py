@@ -7,7 +7,7 @@ import sys
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from reposketch.lsp.channel import Answer, Channel, Question
+from reposketch.lsp.channel import Channel, Question
 
 LAST_SECONDS = 3
 
@@ -34,7 +34,7 @@ class Child:
         if self._channel:
             self._channel.tell(message)
 
-    async def ask(self, question: Question[Answer]) -> Answer:
+    async def ask[Answer](self, question: Question[Answer]) -> Answer:
         """One question at a time. Raises Closed if the process ends meanwhile."""
         async with self.turn:
             if self._idling:

@@ -16,7 +16,7 @@ from pygls.uris import to_fs_path
 
 from reposketch.lsp.buffer import Buffer
 from reposketch.lsp.observer import Observer
-from reposketch_shared.protocol.base import Notification, Params, Request, Result
+from reposketch_shared.protocol.base import Message, Notification, Request
 from reposketch_shared.protocol.models import Settings
 from reposketch_shared.validation import explained
 
@@ -36,11 +36,13 @@ class Server(LanguageServer):
         if file := file_of(item.uri):
             self.buffers[file] = buffer
 
-    def tell(self, method: Notification[Params], message: Params) -> None:
+    def tell[Params: Message](self, method: Notification[Params], message: Params) -> None:
         if self.is_extension:
             self.protocol.notify(method.name, message.model_dump(mode="json"))
 
-    async def ask(self, method: Request[Params, Result], message: Params) -> Result:
+    async def ask[Params: Message, Result: Message](
+        self, method: Request[Params, Result], message: Params
+    ) -> Result:
         """Cancelling the call cancels the request."""
         number = str(uuid4())
         asking = self.protocol.send_request_async(method.name, message.model_dump(mode="json"), number)
@@ -50,12 +52,14 @@ class Server(LanguageServer):
             if asking.cancelled():
                 self.protocol.notify(types.CANCEL_REQUEST, types.CancelParams(number))
 
-    def on_notification(self, method: Notification[Params], handler: Callable[[Params], object]) -> None:
+    def on_notification[Params: Message](
+        self, method: Notification[Params], handler: Callable[[Params], object]
+    ) -> None:
         @self.feature(method.name)
         def handle(params: Any) -> None:
             handler(read(method.params, params))
 
-    def on_request(
+    def on_request[Params: Message, Result: Message](
         self, method: Request[Params, Result], handler: Callable[[Params], Result | Awaitable[Result]]
     ) -> None:
         @self.feature(method.name)
@@ -64,7 +68,7 @@ class Server(LanguageServer):
             return (await result if inspect.isawaitable(result) else result).model_dump(mode="json")
 
 
-def read(kind: type[Params], data: object) -> Params:
+def read[Params: Message](kind: type[Params], data: object) -> Params:
     try:
         return kind.model_validate(data)
     except ValidationError as error:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 SAVE_SECONDS = 0.5
 """With the extension's quarter of a second, a crash loses less than a second."""
-Result = TypeVar("Result")
 
 
 class StudyObserver(Observer):
@@ -41,7 +40,7 @@ class StudyObserver(Observer):
         self._last_problem = ""
 
     @cached_property
-    def _desk(self) -> "Desk":
+    def _desk(self) -> Desk:
         from reposketch.lsp.study_desk import Desk
 
         return Desk()
@@ -66,13 +65,13 @@ class StudyObserver(Observer):
         arrived = time.monotonic()
         self._note(lambda session: session.observed(batch, arrived))
 
-    async def query(self, step: Callable[["Desk"], Result]) -> Result:
+    async def query[Result](self, step: Callable[[Desk], Result]) -> Result:
         try:
             return await self._on_thread(step)
         except (RepoSketchError, OSError) as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
 
-    async def command(self, step: Callable[["Desk"], None]) -> Nothing:
+    async def command(self, step: Callable[[Desk], None]) -> Nothing:
         """The editor hears the new state before the answer."""
         self._commands += 1
         try:
@@ -86,14 +85,14 @@ class StudyObserver(Observer):
     def _is_on(self) -> bool:
         return self._state.phase != "off" or self._commands > 0
 
-    def _on_thread(self, step: Callable[["Desk"], Result]) -> "asyncio.Future[Result]":
+    def _on_thread[Result](self, step: Callable[[Desk], Result]) -> asyncio.Future[Result]:
         return asyncio.wrap_future(self._thread.submit(lambda: step(self._desk)))
 
-    def _note(self, step: Callable[["Session"], object]) -> None:
+    def _note(self, step: Callable[[Session], object]) -> None:
         if self._is_on:
             self._on_thread(lambda desk: desk.in_session(step)).add_done_callback(self._warn_of_failure)
 
-    def _warn_of_failure(self, done: "asyncio.Future[None]") -> None:
+    def _warn_of_failure(self, done: asyncio.Future[None]) -> None:
         """Once, though a full disk fails every save until there is room again."""
         if not done.cancelled() and (problem := done.exception()) and str(problem) != self._last_problem:
             self._last_problem = str(problem)

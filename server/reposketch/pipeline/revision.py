@@ -47,7 +47,7 @@ class Revision:
         self._job = job
         self._repairer = repairer
 
-    def on_draft(self, draft: Job, repairer: Repairer, targets: Collection[FunctionId]) -> "Revision":
+    def on_draft(self, draft: Job, repairer: Repairer, targets: Collection[FunctionId]) -> Revision:
         """The same revision, of the targets and the refused files alone."""
         other = copy.copy(self)
         other._job, other._repairer, other.refused = draft, repairer, {}

@@ -4,18 +4,15 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from typing import Generic, TypeVar
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Step(Generic[Key]):
+class Step[Key: Hashable]:
     run: Callable[[], Awaitable[None]]
     needs: tuple[Key, ...] = ()
 
 
-async def run_steps(steps: Mapping[Key, Step[Key]], workers: int) -> None:
+async def run_steps[Key: Hashable](steps: Mapping[Key, Step[Key]], workers: int) -> None:
     """Of the steps that are ready, the first in `steps` goes first. The first error ends them all."""
     rank = {key: index for index, key in enumerate(steps)}
     needs = {key: [need for need in step.needs if need in steps] for key, step in steps.items()}

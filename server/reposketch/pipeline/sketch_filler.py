@@ -104,7 +104,7 @@ async def chat_bodies(
             if done.isdisjoint(names):
                 break
             blocks, names = [*blocks, *whole], [name for name in names if name not in done]
-    except (DoesNotFit, TooManyAtOnce):
+    except DoesNotFit, TooManyAtOnce:
         if len(names) == 1:
             if too_large is None:
                 raise

@@ -30,7 +30,7 @@ def cache_file(kind: str, root: Path) -> Path:
 def recall(kind: str, root: Path) -> str:
     try:
         return cache_file(kind, root).read_text("utf-8")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return ""
 
 

@@ -56,7 +56,7 @@ class Lock(BaseModel):
         self.other_blocks = {block: known[block] for block in used - blocks.keys() if block in known}
         self.blocks = dict(blocks)
 
-    def beyond(self, other: "Lock") -> "Lock":
+    def beyond(self, other: Lock) -> Lock:
         """What this lock holds and the other does not."""
         files = {
             path: {key: unit for key, unit in units.items() if unit != other.files.get(path, {}).get(key)}

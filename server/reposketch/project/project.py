@@ -198,7 +198,7 @@ class Project:
             await self._books.store(self.lock, enter(step, self.lock))
             return True
 
-    async def draft(self) -> "Project":
+    async def draft(self) -> Project:
         """A copy whose writes stay in memory."""
         copy = Project(DraftWorkspace(self.workspace))
         copy.lock, copy.has_lock = Lock.model_validate(self.lock.model_dump()), self.has_lock

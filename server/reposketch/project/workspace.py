@@ -95,7 +95,7 @@ class DiskWorkspace:
             return None
         try:
             text = data.decode(_encoding(path, data))
-        except (UnicodeError, SyntaxError):
+        except UnicodeError, SyntaxError:
             raise NotText(f"{path} is binary or in a legacy encoding: save it as UTF-8 text.") from None
         if "\0" in text:
             raise NotText(f"{path} holds binary data: save it as UTF-8 text.")
@@ -206,7 +206,7 @@ def _is_pattern(line: str) -> bool:
     """Git passes over a line of .gitignore that it cannot read."""
     try:
         GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return False
     return True
 

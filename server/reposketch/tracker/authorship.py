@@ -29,7 +29,7 @@ class Authorship:
         """Each file as each request found it."""
 
     @classmethod
-    def restored(cls, files: Mapping[str, str], marks: Mapping[str, Marks]) -> "Authorship":
+    def restored(cls, files: Mapping[str, str], marks: Mapping[str, Marks]) -> Authorship:
         """What changed while nothing was recording is the person's."""
         authorship = cls()
         authorship._seen = {mark: origins for lines in marks.values() for mark, origins in lines}

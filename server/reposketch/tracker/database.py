@@ -54,7 +54,9 @@ class Database:
         self.file = file
         with self._explaining():
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(file, WAIT_FOR_OTHER_WRITERS_SECONDS, isolation_level=None)
+            self._connection = sqlite3.connect(
+                file, timeout=WAIT_FOR_OTHER_WRITERS_SECONDS, isolation_level=None
+            )
             # SQLite does not wait for another process while it changes the journal's mode.
             with FileLock(file.with_suffix(".lock")):
                 for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
@@ -94,5 +96,5 @@ class Database:
             raise Deleted("This recording has been deleted: start a new one.") from None
         except (OSError, sqlite3.OperationalError) as error:
             raise BadInput(f"{self.file} cannot be used ({error}): fix that and try again.") from None
-        except (sqlite3.DatabaseError, ValidationError):
+        except sqlite3.DatabaseError, ValidationError:
             raise BadInput(f"{self.file} is damaged: move it away, and import your exports again.") from None

@@ -48,7 +48,7 @@ class Recorder:
     @classmethod
     def start(
         cls, store: Store, enrolment: Enrolment, folder: Path, files: Files, clock: Clock = time.monotonic
-    ) -> "Recorder":
+    ) -> Recorder:
         recording = Recording(
             id=uuid.uuid4().hex,
             started=datetime.now(UTC),
@@ -65,7 +65,7 @@ class Recorder:
     @classmethod
     def reopen(
         cls, store: Store, folder: Path, files: Files, clock: Clock = time.monotonic
-    ) -> "Recorder | None":
+    ) -> Recorder | None:
         """Goes on with the folder's unfinished recording, if it has one."""
         unfinished = store.unfinished(folder)
         for recording, settings in unfinished:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from typing import TypeVar
 
 from reposketch_shared.code.units import digest
 
@@ -13,7 +12,6 @@ from reposketch_shared.code.units import digest
 TOKEN = re.compile(r"""\w+|[^\w\s'",();\\\ufeff]""")
 LONGEST_EXACT_DIFF = 2_000
 """Beyond it, the most common items do not start a match, as the exact diff takes quadratic time."""
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -33,7 +31,7 @@ def tokenised(text: str) -> list[Line]:
     return [Line(tokens, [None] * len(tokens)) for tokens in found if tokens]
 
 
-def aligned(old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[bool, range, range]]:
+def aligned[Item](old: Sequence[Item], new: Sequence[Item]) -> Iterator[tuple[bool, range, range]]:
     """The stretches of both, in order, and whether each is the same in both."""
     shorter = min(len(old), len(new))
     head = next((n for n in range(shorter) if old[n] != new[n]), shorter)

@@ -52,7 +52,7 @@ def _same_notation(expected: str, got: str) -> bool:
     try:
         trees = [ast.parse(_tidy(text).strip(), mode="eval").body for text in (expected, got)]
         return _same_node(*trees) or same_text(*map(ast.unparse, trees)) or same_text(expected, got)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return same_text(expected, got)
 
 
@@ -62,7 +62,7 @@ def _same_node(expected: ast.AST, got: ast.AST) -> bool:
             is_close = isinstance(other, float) and math.isclose(number, other, rel_tol=1e-15)
             return is_close or (type(other) is int and number == other)
         case (ast.List(ours), ast.List(theirs)) | (ast.Tuple(ours), ast.Tuple(theirs)):
-            return len(ours) == len(theirs) and all(map(_same_node, ours, theirs))
+            return len(ours) == len(theirs) and all(map(_same_node, ours, theirs, strict=True))
         case ast.Set(ours), ast.Set(theirs):
             return sorted(map(ast.unparse, ours)) == sorted(map(ast.unparse, theirs))
         case ast.Call(ast.Name("frozenset"), [our]), ast.Call(ast.Name("frozenset"), [their]):
@@ -83,7 +83,7 @@ def _literal(text: str) -> ast.expr | None:
     try:
         node = ast.parse(text.strip(), mode="eval").body
         ast.literal_eval(node)
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, TypeError, RecursionError, MemoryError:
         return None
     return node
 

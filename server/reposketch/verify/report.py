@@ -88,7 +88,7 @@ class Run:
     obstacle: Obstacle | None = None
     """For one that was not run."""
 
-    def excused(self, obstacle: Obstacle, detail: str) -> "Run":
+    def excused(self, obstacle: Obstacle, detail: str) -> Run:
         return replace(self, outcome=Outcome.NOT_RUN, obstacle=obstacle, detail=detail)
 
 

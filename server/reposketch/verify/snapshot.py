@@ -86,7 +86,7 @@ class Snapshot:
         found = ((path, self.function_at(path, line)) for path, line in places)
         return {FunctionId(path, function.name): function for path, function in found if function}
 
-    def code_only(self) -> "Snapshot":
+    def code_only(self) -> Snapshot:
         """For tools that run outside the sandbox, which the project's settings must not steer."""
         return Snapshot({path: text for path, text in self.files.items() if is_python(path)})
 

@@ -91,7 +91,7 @@ class Layout:
         parse_edited(changed, self.module, range(edits[-1].first, len(lines_of(changed)) - lines_below + 1))
         return changed
 
-    def spread(self, nodes: Iterable[Definition]) -> "Layout":
+    def spread(self, nodes: Iterable[Definition]) -> Layout:
         """With no statement of theirs on the header's line or the docstring's, as in `def f(): pass`."""
         edits = [edit for node in nodes if (edit := self._spread(node))]
         return Layout(self.edited(edits)) if edits else self

@@ -3,18 +3,27 @@
 import ast
 import io
 import re
+import tokenize
 from collections.abc import Sequence
+from contextlib import suppress
 
 INDENT = "    "
 LINE_END = re.compile(r"\r\n|\r|\n")
-# `tokenize` is twenty times slower, and code that parses needs no more than this.
-# No group is possessive: those match wrongly before Python 3.11.5, and Debian 12 has 3.11.2.
+# `tokenize` is over ten times slower, so it gets only code that may have a NESTED_STRING.
 COMMENT_OR_STRING = re.compile(
     r"#[^\n]*"
     r'|"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
     r"|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''|'[^'\\\n]*(?:\\.[^'\\\n]*)*'",
     re.DOTALL,
 )
+NESTED_STRING = re.compile(
+    r"""\b[rR]?[fFtT][rR]?("{3}|'{3}|"|')(?:(?!\1).)*\{(?:(?!\1)[^{}\n])*(?:\1|\n)""", re.DOTALL
+)
+"""An f-string or t-string with its own quotes, or a line break, between braces."""
+DEPTH_CHANGE = {
+    **dict.fromkeys([tokenize.FSTRING_START, tokenize.TSTRING_START], 1),
+    **dict.fromkeys([tokenize.FSTRING_END, tokenize.TSTRING_END], -1),
+}
 
 
 def lines_of(text: str) -> list[str]:
@@ -91,9 +100,25 @@ def shifted(code: str, old: str, new: str, level: str = INDENT) -> str:
 def _comments_and_strings(code: str) -> list[tuple[int, str]]:
     """Each with the line that it starts on."""
     code = LINE_END.sub("\n", code) if "\r" in code else code
+    if "{" in code and NESTED_STRING.search(code):
+        with suppress(tokenize.TokenError):  # a piece of a statement
+            return _tokenized(code)
     found, line, position = [], 1, 0
     for match in COMMENT_OR_STRING.finditer(code):
         line += code.count("\n", position, match.start())
         position = match.start()
         found.append((line, match[0]))
+    return found
+
+
+def _tokenized(code: str) -> list[tuple[int, str]]:
+    lines = whole_lines(f"({code}\n)")  # Between brackets, no margin is wrong.
+    found, depth, (first, column) = [], 0, (0, 0)
+    for token in tokenize.generate_tokens(iter(lines).__next__):
+        if not depth:
+            first, column = token.start
+        depth += DEPTH_CHANGE.get(token.type, 0)
+        if not depth and token.type in (tokenize.COMMENT, tokenize.STRING, *DEPTH_CHANGE):
+            last, end = token.end
+            found.append((first, ("".join(lines[first - 1 : last - 1]) + lines[last - 1][:end])[column:]))
     return found

@@ -1,6 +1,7 @@
 """Imports after a module has moved or a name has gone."""
 
 import ast
+import copy
 import re
 from collections.abc import Collection, Iterator, Mapping
 
@@ -34,7 +35,7 @@ def without_imports(source: str, path: str, gone: Collection[Import]) -> str:
         imported = list(imports_in(statement, path))
         if isinstance(statement, ast.ImportFrom) and any(each in gone for each in imported):
             kept = [alias for alias, each in zip(statement.names, imported, strict=True) if each not in gone]
-            text = ast.unparse(ast.ImportFrom(statement.module, kept, statement.level)) if kept else ""
+            text = ast.unparse(copy.replace(statement, names=kept)) if kept else ""
             source = replace_statement(source, statement, text)
     return source
 

@@ -39,7 +39,7 @@ def shape(root: ast.AST, without: Collection[object] = (), uses: set[str] | None
                     if items := [item for item in value if item not in without] if without else value:
                         stack += items
                         stack.append(name)
-                elif value is not None:
+                elif value is not None and (value or name != "is_lazy"):  # Python 3.15 added that
                     stack += value, name
         else:
             words.append(str(node))

@@ -7,14 +7,12 @@ import pickle
 import warnings
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import cast
 
 from reposketch_shared import limits
 from reposketch_shared.code.lines import first_line, whole_lines
 
 TOO_DEEP = f"the code is nested more than {limits.PYTHON_DEPTH} levels deep"
-
-Node = TypeVar("Node", bound=ast.AST)
 
 
 def syntax_tree(source: str, new_until: float = math.inf) -> ast.Module:
@@ -56,7 +54,7 @@ def nodes_in(tree: ast.AST) -> Sequence[ast.AST]:
     return tuple(ast.walk(tree))
 
 
-def copied(node: Node) -> Node:
+def copied[Node: ast.AST](node: Node) -> Node:
     """One that may be changed. `copy.deepcopy` takes five times as long."""
     return cast(Node, pickle.loads(pickle.dumps(node)))
 

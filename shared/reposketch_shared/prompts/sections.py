@@ -32,7 +32,7 @@ class Rank(IntEnum):
 class Section:
     text: str
     rank: Rank = Rank.ESSENTIAL
-    shorter: Callable[[int], Sequence["Section"]] = lambda window: ()
+    shorter: Callable[[int], Sequence[Section]] = lambda window: ()
     """What takes its place in a window of so many tokens. It is worked out only if it is needed."""
     weight: float = 0
     """Within a rank the lightest goes first, and then the last."""

@@ -1,7 +1,6 @@
 """How a message and a method are declared."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
@@ -21,18 +20,14 @@ class Nothing(Message):
     pass
 
 
-Params = TypeVar("Params", bound=Message)
-Result = TypeVar("Result", bound=Message)
-
-
 @dataclass(frozen=True)
-class Notification(Generic[Params]):
+class Notification[Params: Message]:
     name: str
     params: type[Params]
 
 
 @dataclass(frozen=True)
-class Request(Generic[Params, Result]):
+class Request[Params: Message, Result: Message]:
     name: str
     params: type[Params]
     result: type[Result]

@@ -112,7 +112,7 @@ class ProjectChange(Message):
     """Of all its files, in order."""
 
     @classmethod
-    def between(cls, last: ProjectView | None, view: ProjectView) -> "ProjectChange":
+    def between(cls, last: ProjectView | None, view: ProjectView) -> ProjectChange:
         known = {file.path: file for file in last.files} if last else {}
         changed = [file for file in view.files if known.get(file.path) != file]
         return cls(view=view.model_copy(update={"files": changed}), paths=[file.path for file in view.files])

@@ -55,7 +55,7 @@ def means_the_same(old: str, new: str) -> bool:
     if is_code or QUOTED.findall(old) != QUOTED.findall(new):
         return old == new
     before, after = _tidied(old), _tidied(new)
-    return len(before) == len(after) and all(map(_is_same_word, before, after))
+    return len(before) == len(after) and all(map(_is_same_word, before, after, strict=True))
 
 
 def differences(old: str, new: str) -> Iterator[tuple[list[str], list[str]]]:

@@ -186,7 +186,9 @@ def swapped_calls(body: ast.AST, others: Collection[Function]) -> Iterator[ast.C
     for call in (node for node in nodes_in(body) if isinstance(node, ast.Call) and len(node.args) == 2):
         names = parameters.get(ast.unparse(call.func), [])[:2]
         words = [set(re.findall(r"[a-z]+", ast.unparse(argument))) for argument in call.args]
-        in_place, crossed = (any(map(set.__contains__, order, names)) for order in (words, words[::-1]))
+        in_place, crossed = (
+            any(map(set.__contains__, order, names, strict=False)) for order in (words, words[::-1])
+        )
         if len(names) == 2 and crossed and not in_place:
             yield call
 

@@ -94,7 +94,7 @@ def _pair(place: str, layout: type[Layout], fields: Mapping[str, Any]) -> Pair |
         pair.model_dump_json()
     except ValidationError as error:
         return Malformed(place, explained(error))
-    except (PydanticSerializationError, UnicodeError):
+    except PydanticSerializationError, UnicodeError:
         return Malformed(place, "it holds half of a character")
     if max(len(pair.intent), len(pair.code)) > LONGEST_TEXT:
         return Malformed(place, f"its intent or its code has over {LONGEST_TEXT:,} characters")

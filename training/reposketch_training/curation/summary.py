@@ -43,7 +43,7 @@ class Summary(BaseModel):
                 Reason(step=note.step, action=note.action, reason=note.reason, pairs=1, example=example)
             )
 
-    def add(self, other: "Summary") -> None:
+    def add(self, other: Summary) -> None:
         self.before.add(other.before)
         self.after.add(other.after)
         self.kept += other.kept

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from reposketch_shared.errors import BadInput
 from reposketch_shared.validation import explained
 
-Row = TypeVar("Row", bound=BaseModel)
 
-
-def read_rows(file: Path, kind: type[Row]) -> Iterator[Row]:
+def read_rows[Row: BaseModel](file: Path, kind: type[Row]) -> Iterator[Row]:
     try:
         with file.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, start=1):
@@ -24,7 +21,7 @@ def read_rows(file: Path, kind: type[Row]) -> Iterator[Row]:
         raise BadInput(f"{file} cannot be read ({error.strerror}): check the path.") from None
 
 
-def _row(line: str, kind: type[Row], place: str) -> Row:
+def _row[Row: BaseModel](line: str, kind: type[Row], place: str) -> Row:
     try:
         return kind.model_validate_json(line)
     except ValidationError as error:

@@ -78,7 +78,7 @@ class Reporter:
         """A test of a command fails on an assertion, and the cause is in what the command printed."""
         communicate = subprocess.Popen.communicate
 
-        def watched(process: "subprocess.Popen[Any]", *arguments: Any, **options: Any) -> tuple[Any, Any]:
+        def watched(process: subprocess.Popen[Any], *arguments: Any, **options: Any) -> tuple[Any, Any]:
             output = communicate(process, *arguments, **options)
             if process.returncode:
                 self._child_failure = _crash_in(output[1] or output[0] or "") or self._child_failure

@@ -40,7 +40,7 @@ class ProblemSet:
     problems: Sequence[Problem]
     files: tuple[Path, ...] = field(default=(), compare=False)
 
-    def first(self, count: int | None) -> "ProblemSet":
+    def first(self, count: int | None) -> ProblemSet:
         return replace(self, problems=self.problems[:count])
 
     def solutions(self) -> dict[str, list[str]]:

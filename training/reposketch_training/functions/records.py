@@ -4,7 +4,7 @@ import gzip
 import json
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -15,7 +15,6 @@ MOST_MEGABYTES = 500
 
 Records = dict[str, Any]
 """By where each stands, such as "line 3 of data.jsonl"."""
-Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def read_records(file: Path) -> Records:
@@ -33,7 +32,7 @@ def read_records(file: Path) -> Records:
     return records
 
 
-def validated(records: Records, shape: type[Shape]) -> list[Shape]:
+def validated[Shape: BaseModel](records: Records, shape: type[Shape]) -> list[Shape]:
     found = []
     for place, record in records.items():
         try:

@@ -36,7 +36,7 @@ def graph(source: str) -> Graph:
     root = parse(code)
     try:
         edges = sorted(_Flow(root, code).visit(root), key=lambda edge: edge.leaf.number)
-    except (NoGraph, RecursionError):
+    except NoGraph, RecursionError:
         return Graph()
     linked = {n for edge in edges if edge.parent_numbers for n in (edge.leaf.number, *edge.parent_numbers)}
     numbers: dict[str, int] = {}

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import sys
 import tokenize
 import warnings
 from io import StringIO
@@ -30,18 +29,17 @@ def scanned_functions(source: str) -> list[str]:
 
 def _refuse_newer_f_strings(source: str) -> None:
     """`feature_version` lets them through, and the score would then depend on the interpreter."""
-    if sys.version_info >= (3, 12):
-        quotes: list[str] = []
-        for token in tokenize.generate_tokens(StringIO(source).readline):
-            if token.type == tokenize.FSTRING_END:
-                quotes.pop()
-            # An f-string's own text is free, but all inside its braces was bound by its quotes.
-            around = quotes[:-1] if token.type == tokenize.FSTRING_MIDDLE else quotes
-            banned = [*around, "\\", *("\n" for quote in around if len(quote) == 1)]
-            if around and (token.type == tokenize.COMMENT or any(text in token.string for text in banned)):
-                raise SyntaxError("an f-string needs Python 3.12")
-            if token.type == tokenize.FSTRING_START:
-                quotes.append(token.string.lstrip("fFrR"))
+    quotes: list[str] = []
+    for token in tokenize.generate_tokens(StringIO(source).readline):
+        if token.type == tokenize.FSTRING_END:
+            quotes.pop()
+        # An f-string's own text is free, but all inside its braces was bound by its quotes.
+        around = quotes[:-1] if token.type == tokenize.FSTRING_MIDDLE else quotes
+        banned = [*around, "\\", *("\n" for quote in around if len(quote) == 1)]
+        if around and (token.type == tokenize.COMMENT or any(text in token.string for text in banned)):
+            raise SyntaxError("an f-string needs Python 3.12")
+        if token.type == tokenize.FSTRING_START:
+            quotes.append(token.string.lstrip("fFrR"))
 
 
 def _segment(node: ast.stmt | ast.expr, lines: list[bytes]) -> str:

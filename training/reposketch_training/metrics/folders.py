@@ -20,7 +20,7 @@ class File:
 @dataclass(frozen=True)
 class Folder:
     files: list[File]
-    subfolders: list["Folder"]
+    subfolders: list[Folder]
 
     def all_files(self) -> Iterator[File]:
         yield from self.files

@@ -1,15 +1,12 @@
 """Confidence intervals over a run's cases."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 from pydantic import BaseModel
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
-
-Case = TypeVar("Case")
 
 
 class Estimate(BaseModel):
@@ -41,7 +38,7 @@ def rate_estimate(shares: Sequence[float], seed: int = 0) -> Estimate:
     return Estimate(value=passes.statistic, low=low, high=high, cases=len(shares))
 
 
-def estimate(
+def estimate[Case](
     cases: Sequence[Case],
     statistic: Callable[[Sequence[Case]], float],
     seed: int = 0,

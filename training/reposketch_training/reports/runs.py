@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, JsonValue, ValidationError
@@ -34,10 +33,7 @@ class Record(Setup):
     """Why there is no result. The next run tries such a case again."""
 
 
-Row = TypeVar("Row", bound=Record)
-
-
-class RunFolder(Generic[Row]):
+class RunFolder[Row: Record]:
     def __init__(self, out: Path, row_type: type[Row]) -> None:
         self._file = out / RESULTS
         self.rows: dict[tuple[str, str], Row] = {}
@@ -64,7 +60,7 @@ class RunFolder(Generic[Row]):
 
 
 @contextmanager
-def open_run(
+def open_run[Row: Record](
     out: Path, row_type: type[Row], setup: Setup, profiles: Collection[str]
 ) -> Iterator[RunFolder[Row]]:
     """Holds the folder's lock. Rows of other profiles are kept, whatever their setup."""
@@ -95,7 +91,7 @@ def open_run(
         yield run
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
+def grouped[Row: Record](rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     for row in rows:
         groups.setdefault(key(row), []).append(row)
@@ -121,6 +117,6 @@ def own_commit() -> str | None:
     try:
         commit = subprocess.check_output([*git, "rev-parse", "--short=12", "HEAD"], text=True).strip()
         changes = subprocess.check_output([*git, "status", "--porcelain"])
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None
     return f"{commit}-dirty" if changes else commit

@@ -105,7 +105,7 @@ class Generation:
         async with open_job(project, options, self._open_model, self._note) as job:
             try:
                 self._name_unwritten(await build(job))
-            except (CannotStart, EngineFailed):
+            except CannotStart, EngineFailed:
                 raise
             except (ModelUnusable, CeilingReached) as error:
                 self._gave_up = str(error)

@@ -71,7 +71,7 @@ def prune(
     typer.echo(f"{WHAT_IT_SAVES}\nThe models and a plot are in {out}.")
 
 
-def _table(rounds: "list[Round]") -> Table:
+def _table(rounds: list[Round]) -> Table:
     headings = ["Sparsity", "Zeros in all", "Loss, pruned", "Loss, recovered", "MB", "MB zipped", "Tokens/s"]
     rows = [
         [

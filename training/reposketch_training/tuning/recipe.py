@@ -100,6 +100,6 @@ def _setting(text: str) -> tuple[str, object]:
     try:
         if equals:
             return field.strip(), yaml.safe_load(value)
-    except (yaml.YAMLError, ValueError):
+    except yaml.YAMLError, ValueError:
         pass
     raise BadInput(f"--set {text} cannot be read: write FIELD=VALUE, as in --set epochs=2.")

@@ -57,7 +57,7 @@ def train(
     )
 
 
-def _table(results: "list[Result]") -> Table:
+def _table(results: list[Result]) -> Table:
     tasks = list(results[0].held_out_before)
     rows = (
         [["0", "0", "0", *(f"{loss:.3f}" for loss in results[0].held_out_before.values())]] if tasks else []

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from reposketch.engines.background import Result, in_background
+from reposketch.engines.background import in_background
 from reposketch.engines.choice import ModelChoice
 from reposketch.engines.finding import Checkpoint
 from reposketch.engines.hardware import THREAD_SETTINGS
@@ -28,7 +28,7 @@ DTYPES = ("bfloat16", "float16", "float32")
 @asynccontextmanager
 async def open_transformers(
     checkpoint: Checkpoint, choice: ModelChoice, announce: Callable[[str], None]
-) -> AsyncIterator["TransformersModel"]:
+) -> AsyncIterator[TransformersModel]:
     writer = await in_background(partial(_load, checkpoint, _options(choice)))
     wanted = choice.context_tokens or DEFAULT_CONTEXT_TOKENS
     abilities = Abilities(min(wanted, writer.longest_window or wanted), steered=bool(choice.steer))
@@ -43,7 +43,7 @@ async def open_transformers(
 
 class TransformersModel:
     def __init__(
-        self, name: str, abilities: Abilities, writer: "Writer", announce: Callable[[str], None]
+        self, name: str, abilities: Abilities, writer: Writer, announce: Callable[[str], None]
     ) -> None:
         self.name = name
         self.abilities = abilities
@@ -75,7 +75,7 @@ class TransformersModel:
             self._announce(f"transformers refused a grammar ({draft.grammar.fault}), so it is asked without.")
         return Reply(draft.text, draft.has_ended, draft.usage)
 
-    async def _step(self, work: Callable[[], Result]) -> Result:
+    async def _step[Result](self, work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
 
@@ -95,7 +95,7 @@ def _options(choice: ModelChoice) -> Namespace:
     return options
 
 
-def _load(checkpoint: Checkpoint, options: Namespace) -> "Writer":
+def _load(checkpoint: Checkpoint, options: Namespace) -> Writer:
     os.environ.update(THREAD_SETTINGS | dict(os.environ))  # read when torch is imported
     from reposketch.engines.pytorch.loading import load, tune_for_the_cpu
     from reposketch.engines.pytorch.writer import Writer

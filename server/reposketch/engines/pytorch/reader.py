@@ -38,7 +38,7 @@ class Reader:
 
     def go_to(self, prompt: Sequence[int]) -> int:
         """Says how many of the prompt's tokens need not be read. The last always is, for its logits."""
-        shared = sum(takewhile(bool, map(eq, self._now.tokens, prompt[:-1])))
+        shared = sum(takewhile(bool, map(eq, self._now.tokens, prompt[:-1], strict=False)))
         if self._can_rewind:
             self._now.cache.crop(shared - len(self._now.tokens))
             del self._now.tokens[shared:]

@@ -24,7 +24,7 @@ class Host:
         self._viewer = Viewer()
 
     @cached_property
-    def _doer(self) -> "Doer":
+    def _doer(self) -> Doer:
         from reposketch.lsp.worker.doer import Doer
         from reposketch.lsp.worker.models import Models
 

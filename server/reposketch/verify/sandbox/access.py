@@ -1,6 +1,7 @@
 """The files that sandboxed code may reach. Everything else is closed."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,4 +42,12 @@ def _interpreter_paths(python: Path) -> list[Path]:
             key, _, value = line.partition("=")
             if key.strip() == "home":
                 prefixes.append(Path(value.strip()).parent)
-    return [*executables, *(prefix / part for prefix in prefixes for part in INSTALLATION_PARTS)]
+    parts = (prefix / part for prefix in prefixes for part in INSTALLATION_PARTS)
+    return [*executables, *_links_after(python), *parts]
+
+
+def _links_after(link: Path) -> Iterator[Path]:
+    """pyenv and uv reach an installation through a linked folder, and every step has to be there."""
+    while link.is_symlink() and link.exists():
+        link = Path(os.path.normpath(link.parent / link.readlink()))
+        yield link

@@ -130,7 +130,7 @@ def family_of(pid: int) -> tuple[int, int]:
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:  # noqa: PTH123
             _, parent, group, *_ = file.read().rpartition(b")")[2].split()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return 0, 0
     return int(parent), int(group)
 

@@ -74,7 +74,7 @@ class ProcessTree:
         try:
             is_newer = process.pid != self._pid and process.create_time() >= self._started
             return is_newer and process.environ().get(RUN_VARIABLE) == self._run_name
-        except (psutil.Error, OSError):
+        except psutil.Error, OSError:
             return False
 
 

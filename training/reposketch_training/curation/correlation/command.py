@@ -94,7 +94,7 @@ def test(
 
 def _examples(
     sources: list[Path], columns: dict[str, str], *, only_training: bool
-) -> "dict[str, list[Example]]":
+) -> dict[str, list[Example]]:
     from reposketch_training.curation.correlation.examples import Example, is_scored
     from reposketch_training.curation.correlation.loading import whole_pairs
 
@@ -110,7 +110,7 @@ def _examples(
     return sets
 
 
-def _table(results: "dict[str, Measured]") -> Table:
+def _table(results: dict[str, Measured]) -> Table:
     rows = [
         [
             name,

@@ -40,7 +40,7 @@ def bare(code: str) -> str:
         return code.strip()
     try:
         return ast.unparse(_WithoutText().visit(ast.parse(code)))
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         return code.strip()
 
 

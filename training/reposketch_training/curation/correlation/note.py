@@ -30,5 +30,5 @@ def read_note(folder: Path) -> ClassifierNote:
         raise BadInput(f"{folder} holds no classifier: make one with `reposketch correlation train`.")
     try:
         return ClassifierNote.model_validate_json(file.read_text(encoding="utf-8-sig"))
-    except (UnicodeError, ValidationError):
+    except UnicodeError, ValidationError:
         raise BadInput(f"{file} is damaged: train the classifier again.") from None

@@ -116,6 +116,6 @@ class Index:
                 "select * from entries where rowid = ?", (number,)
             ).fetchone()
             others = (numpy.frombuffer(part, numpy.uint32) for part in parts)
-            if (alike := min(map(likeness, entry.parts, others))) > best[0]:
+            if (alike := min(map(likeness, entry.parts, others, strict=False))) > best[0]:
                 best = (alike, place)
         return best

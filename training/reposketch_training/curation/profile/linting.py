@@ -45,7 +45,7 @@ class Lint:
     def by_category(self) -> Counter[str]:
         return Counter(category for category, _ in self.messages.elements())
 
-    def as_sample(self, is_function: bool) -> "Lint":
+    def as_sample(self, is_function: bool) -> Lint:
         """Without what pylint says only because a sample is not a whole file."""
         excused = ONLY_A_FRAGMENT if is_function else ONLY_A_FRAGMENT | ONLY_A_SNIPPET
         return Lint(self.statements, Counter({k: n for k, n in self.messages.items() if k[1] not in excused}))

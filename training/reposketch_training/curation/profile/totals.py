@@ -25,7 +25,7 @@ class Profile(BaseModel):
             for name, value in values.items():
                 self._add(group, name, value, 1)
 
-    def add(self, other: "Profile") -> None:
+    def add(self, other: Profile) -> None:
         self.pairs += other.pairs
         self.messages += other.messages
         for group, totals in other.totals.items():

@@ -1,6 +1,7 @@
-"""The six tools, called as libraries with their own defaults. No settings file is read."""
+"""The six tools, with their own defaults. No settings file is read."""
 
 import io
+import re
 from argparse import Namespace
 from collections.abc import Callable
 from functools import cache
@@ -8,14 +9,15 @@ from typing import Literal
 
 import autoflake
 import autopep8
-import unify
 from docformatter.configuration import Configurater
 from docformatter.format import Formatter
 from yapf.yapflib.yapf_api import FormatCode
 
 from reposketch_shared.code.formatting import formatted
+from reposketch_shared.code.lines import COMMENT_OR_STRING
 
 Tool = Literal["autopep8", "black", "yapf", "autoflake", "docformatter", "unify"]
+HOLDS_NO_QUOTE = re.compile(r""" " ([^"']*) " """, re.VERBOSE)
 
 
 @cache
@@ -36,11 +38,20 @@ def _docformatter(code: str) -> str:
     return str(Formatter(_docformatter_options(), unused, unused, unused)._do_format_code(code))
 
 
+def _unify(code: str) -> str:
+    """Single quotes wherever they need no escape. unify itself cannot be installed from Python 3.14 on."""
+
+    def requoted(found: re.Match[str]) -> str:
+        return f"'{plain[1]}'" if (plain := HOLDS_NO_QUOTE.fullmatch(found[0])) else found[0]
+
+    return COMMENT_OR_STRING.sub(requoted, code)
+
+
 TOOLS: dict[Tool, Callable[[str], str]] = {
     "autopep8": lambda code: autopep8.fix_code(code, _autopep8_options()),
     "black": formatted,
     "yapf": lambda code: FormatCode(code, style_config="pep8")[0],
     "autoflake": autoflake.fix_code,
     "docformatter": _docformatter,
-    "unify": unify.format_code,
+    "unify": _unify,
 }

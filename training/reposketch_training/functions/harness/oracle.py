@@ -49,7 +49,7 @@ class Oracle:
     def _is_close(self, result: Any, expected: Any) -> bool:
         if isinstance(expected, list | tuple):
             is_alike = type(result) is type(expected) and len(result) == len(expected)
-            return is_alike and all(map(self._is_close, result, expected))
+            return is_alike and all(map(self._is_close, result, expected, strict=True))
         if isinstance(expected, float | complex) and isinstance(result, NUMBERS):
             return cmath.isclose(result, expected, rel_tol=RELATIVE_TOLERANCE, abs_tol=self._tolerance)
         return bool(result == expected)
