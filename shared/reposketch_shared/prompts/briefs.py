@@ -86,9 +86,8 @@ def _described(function: Function) -> str:
 
 
 def _class_head(node: ast.ClassDef) -> str:
-    head = copy.copy(node)
-    head.body = [member for member in node.body if isinstance(member, ast.Assign | ast.AnnAssign)]
-    return ast.unparse(head)
+    fields = [member for member in node.body if isinstance(member, ast.Assign | ast.AnnAssign)]
+    return ast.unparse(copy.replace(node, body=fields))
 
 
 def helpers_of(files: Mapping[str, str], target: FunctionId) -> list[Function]:

@@ -77,7 +77,7 @@ def with_corrected_import(files: Mapping[str, str], path: str, line: int, missin
         if statement.lineno <= line <= (statement.end_lineno or 0):
             wrong = [alias for alias in statement.names if alias.name == missing] or statement.names
             right = [alias for alias in statement.names if alias not in wrong]
-            kept = [ast.unparse(_with_names(statement, right))] if right else []
+            kept = [ast.unparse(copy.replace(statement, names=right))] if right else []
             corrected = filter(None, (_corrected(alias, files, path) for alias in wrong))
             yield _replaced(source, statement, [*kept, *corrected])
             yield _replaced(source, statement, kept)
@@ -102,15 +102,18 @@ def with_deferred_imports(files: Mapping[str, str], path: str) -> Iterator[str]:
             donors = {}
             for name, function in functions(source).items():
                 if any(variables_in(part) & {*bound_by(statement)} for part in function.statements):
-                    node = copy.copy(function.node)
-                    node.body = [statement, *function.statements]
-                    donors[name] = ast.unparse(node)
+                    donors[name] = ast.unparse(
+                        copy.replace(function.node, body=[statement, *function.statements])
+                    )
             moved = replace_bodies(replace_statement(source, statement, ""), donors)
-            yield moved
             guarded = f"if TYPE_CHECKING:\n    {ast.unparse(statement)}"
-            yield add_imports(
-                moved, ["from __future__ import annotations", "from typing import TYPE_CHECKING", guarded]
-            )
+            for_annotations = [
+                "from __future__ import annotations",
+                "from typing import TYPE_CHECKING",
+                guarded,
+            ]
+            is_still_named = not _globals_read(moved).isdisjoint(bound_by(statement))
+            yield add_imports(moved, for_annotations) if is_still_named else moved
 
 
 def without_unused_imports(source: str) -> str:
@@ -119,15 +122,9 @@ def without_unused_imports(source: str) -> str:
         if isinstance(statement, ast.Import | ast.ImportFrom) and "__future__" not in ast.unparse(statement):
             kept = [a for a in statement.names if a.name == "*" or not used.isdisjoint(bound_by(a))]
             if len(kept) < len(statement.names):
-                text = ast.unparse(_with_names(statement, kept)) if kept else ""
+                text = ast.unparse(copy.replace(statement, names=kept)) if kept else ""
                 source = replace_statement(source, statement, text)
     return source.lstrip("\n")
-
-
-def _with_names(statement: ast.Import | ast.ImportFrom, names: list[ast.alias]) -> ast.stmt:
-    changed = copy.copy(statement)
-    changed.names = names
-    return changed
 
 
 def _starred(files: Mapping[str, str], path: str) -> set[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.code.functions import Function, FunctionId, FunctionNode, functions, parses
+from reposketch_shared.code.functions import Function, FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.splice import replace_bodies
 from reposketch_shared.tree import Tree, format_tree
@@ -94,6 +94,4 @@ def _sketch(source: str) -> str:
 
 
 def _without_docstring(function: Function) -> str:
-    node: FunctionNode = copy.copy(function.node)
-    node.body, node.decorator_list = function.statements, []
-    return ast.unparse(node)
+    return ast.unparse(copy.replace(function.node, body=function.statements, decorator_list=[]))

@@ -39,8 +39,7 @@ def annotated(code: str, summary: str, intent: str, tests: str) -> str:
 
 
 def signature(function: FunctionNode) -> str:
-    bare = copy.copy(function)
-    bare.body, bare.decorator_list = [ast.Pass()], []
+    bare = copy.replace(function, body=[ast.Pass()], decorator_list=[])
     return ast.unparse(bare).rpartition("\n")[0]
 
 
@@ -53,8 +52,7 @@ def _colon(code: str, function: FunctionNode) -> tuple[int, int]:
 
 
 def _header(function: FunctionNode, intent: str, tests: str) -> str:
-    typed = copy.copy(function)
-    typed.args = copy.deepcopy(function.args)
+    typed = copy.replace(function, args=copy.deepcopy(function.args))
     calls, results = _examples(function.name, tests)
     for index, parameter in enumerate([*typed.args.posonlyargs, *typed.args.args]):
         shown = _common_type(call.args[index] if index < len(call.args) else None for call in calls)
