@@ -54,7 +54,7 @@ def run(folder):
         return sandbox.run(
             ["-c", textwrap.dedent(code), *map(str, arguments)],
             folder,
-            python=Path(sys.executable),
+            python=Path(sys.executable).resolve(),
             readable=readable,
             limits=Limits(**limits),
         )

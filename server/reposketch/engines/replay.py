@@ -5,7 +5,7 @@ holds only the last prompt with its reply.
 """
 
 import ast
-import os
+from bisect import bisect_left
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -78,7 +78,8 @@ def as_read(request: Request) -> str:
 
 
 def shared_start(text: str, other: str) -> str:
-    return os.path.commonprefix([text, other])  # noqa: RUF071 (these are no paths)
+    lengths = range(1, len(text) + 1)
+    return text[: bisect_left(lengths, True, key=lambda length: not other.startswith(text[:length]))]
 
 
 def _needs_a_selection(source: str, request: Request) -> bool:

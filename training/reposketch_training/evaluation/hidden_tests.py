@@ -93,7 +93,7 @@ def _events(output: str) -> list[Event]:
 
 
 def sudden_end(finished: Finished) -> Failure:
-    if finished.exceeded == "time" or finished.stderr.startswith("Timeout ("):
+    if finished.exceeded == "time" or "\nTimeout (" in f"\n{finished.stderr}":
         return Failure(error="Timeout", message="it did not end in time")
     if finished.exceeded:
         return Failure(error="Limit", message=f"it passed the sandbox's limit on {finished.exceeded}")

@@ -17,7 +17,10 @@ SYSTEM_PATHS = [
 ]
 
 # Not the whole installation either: its prefix can be the home folder or the project.
-INSTALLATION_PARTS = ("pyvenv.cfg", "lib", "lib64", "share/zoneinfo", "Python", "Python3", "Resources")
+INSTALLATION_PARTS = (
+    *("pyvenv.cfg", "lib", "lib64", "share/zoneinfo", "share/terminfo"),
+    *("Python", "Python3", "Resources"),
+)
 
 
 @dataclass(frozen=True)
