@@ -11,6 +11,7 @@ from reposketch_shared.errors import BadInput, ModelUnusable
 
 VLLM_PYTHON = "REPOSKETCH_VLLM_PYTHON"
 """vLLM pins its own torch, so it often has an environment to itself."""
+WITH_OWN_PYTHON = f" on Python 3.14, or set {VLLM_PYTHON} to a Python that has it"
 PACKAGES = {
     EngineName.EMBEDDED: ("xllamacpp",),
     EngineName.TRANSFORMERS: ("torch", "transformers", "accelerate", "peft"),
@@ -31,7 +32,7 @@ def require(choice: ModelChoice) -> None:
             raise BadInput(f"{VLLM_PYTHON} names no program: set it to the Python of vLLM's environment.")
     elif missing := [package for package in PACKAGES[engine] if find_spec(package) is None]:
         extra = "" if engine is EngineName.EMBEDDED else f"[{engine}]"
-        other_way = f", or set {VLLM_PYTHON} to a Python that has it" if engine is EngineName.VLLM else ""
+        other_way = WITH_OWN_PYTHON if engine is EngineName.VLLM else ""
         raise ModelUnusable(
             f"The {engine} engine needs {missing[0]}, which is not installed: "
             f'run `pip install ".{extra}"` in a clone of RepoSketch{other_way}.'
