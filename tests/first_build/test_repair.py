@@ -249,3 +249,19 @@ async def test_model_written_tests_that_cannot_run_are_not_kept(build):
         SeededModel(SHOP | {"shop/prices.py": REFUNDS}, {Task.TESTS: [invented]}), REFUND_README
     )
     assert (built.result.exit_status, MODEL_TESTS in built.files) == (0, False)
+
+
+@pytest.mark.parametrize(
+    "prices",
+    ["from cart import Cart\n\nRATE = 2\n", "import cart\n\nRATE = 2\n"],
+    ids=["a name", "a module"],
+)
+async def test_a_cycle_in_the_top_folder_is_broken_by_rule(build, prices):
+    use = "Cart" if "Cart" in prices else "cart.Cart"
+    files = {
+        "cart.py": "from prices import RATE\nclass Cart:\n  def due(self, net):\n    return net * RATE\n",
+        "prices.py": f"{prices}\n\ndef total(net):\n    return {use}().due(net)\n",
+    }
+    model = SeededModel(files)
+    built = await build(model, "# shop\n\nIn `cart.py` and `prices.py`.\n\n`total(3)` gives `6`.\n")
+    assert (built.result.failures, repair_requests(model)) == ([], [])

@@ -22,7 +22,8 @@ from reposketch_shared.repair.imports import (
     without_unused_imports,
 )
 
-IMPORT_CYCLE = re.compile(r"circular import|partially initialized")
+# Of a module in the project's top folder, Python suspects the name instead.
+IMPORT_CYCLE = re.compile(r"circular import|partially initialized|if it has the same name as a library")
 MISSING_EXPORTS = (
     re.compile(r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'"),
     re.compile(r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'"),
@@ -75,7 +76,9 @@ def _for_run(job: Job, files: Files, run: Run) -> Iterator[Repair]:
 
 def _broken_cycles(files: Files, run: Run) -> Iterator[Repair]:
     modules = module_paths(files)
-    named = [modules[name] for name in re.findall(r"module '([\w.]+)'", run.detail) if name in modules]
+    named = [
+        modules[name] for name in re.findall(r"(?:module|from) '([\w.]+)'", run.detail) if name in modules
+    ]
     raised_in = [run.error_at[0]] if run.error_at else []
     for path in dict.fromkeys([*raised_in, *named]):
         for text in with_deferred_imports(files, path) if _is_code(files, path) else ():
