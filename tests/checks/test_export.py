@@ -80,3 +80,11 @@ def test_exported_file_tells_right_code_from_wrong(check, tmp_path, old, new, su
 
 def test_no_examples_give_no_file():
     assert examples_as_tests([], {"shop.py": CODE}) == ""
+
+
+def test_exported_file_can_compare_floats():
+    readme = parse_readme("# shop\n\nA shop.\n\n`half(1)` gives `0.5`.")
+    exported = examples_as_tests(find_examples(readme, {"shop"}), {"shop.py": "def half(x): return x / 2"})
+    names = {"__file__": "test_readme.py"}
+    exec(exported, names)
+    assert names["same_result"]("0.50", "half(1)", "", "0.5", "0.5")

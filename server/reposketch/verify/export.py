@@ -23,6 +23,7 @@ import contextlib
 import importlib
 import inspect
 import io
+import math
 import os
 import re
 import shutil
