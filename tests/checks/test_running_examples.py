@@ -180,3 +180,43 @@ def test_broken_example_is_not_blamed_on_the_code(check, readme, reason):
 
 def test_function_that_the_readme_describes_and_the_code_lacks_fails(check):
     assert outcomes(check("`refund(net)` undoes a sale.\n\n" + block("refund(10)  # 12"), CODE)) == ["failed"]
+
+
+def test_reading_a_functions_annotations_does_not_count_as_running_it(check):
+    code = """
+        import inspect
+
+        def unused(net: int) -> int:
+            return 1 / 0
+
+        def total(net):
+            return net + len(inspect.signature(unused).parameters)
+    """
+    run = check("`total(1)` gives `2`.", code, static=False).runs[-1]
+    assert (run.outcome, [function.name for function in run.executed]) == ("passed", ["total"])
+
+
+POOL = """
+    import multiprocessing
+    import sys
+
+    RATES = {}
+
+    def total(net):
+        return net * RATES["tax"]
+
+    if __name__ == "__main__":
+        if sys.argv[1:]:
+            multiprocessing.set_start_method(sys.argv[1])
+        RATES["tax"] = 2
+        with multiprocessing.Pool(1) as pool:
+            print(pool.apply(total, [5]))
+"""
+
+
+@pytest.mark.parametrize(("method", "outcome"), [("", "failed"), ("fork", "passed")])
+def test_processes_start_as_they_do_outside_the_sandbox(check, sandbox, method, outcome):
+    if sandbox.name != "bubblewrap":
+        pytest.skip("the other sandboxes allow no pool")
+    run = check(console(f"$ python shop.py {method}\n10"), POOL, static=False).runs[-1]
+    assert (run.outcome, "KeyError" in run.detail) == (outcome, outcome == "failed")

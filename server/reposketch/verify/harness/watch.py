@@ -135,7 +135,8 @@ class Watcher:
             if arguments[1][1] and not self.allows_servers:
                 self.stop("server")
         elif event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname"):
-            self._seen.lacks = "the network"
+            if "pymp-" not in str(arguments[-1]):  # the sockets of `multiprocessing`
+                self._seen.lacks = "the network"
         elif event == "subprocess.Popen":
             program = arguments[0] or sys.executable  # Windows passes None
             if not shutil.which(program):
@@ -188,7 +189,8 @@ class _Keyboard(io.RawIOBase):
 
 
 def _is_function(code: CodeType) -> bool:
-    return bool(code.co_flags & inspect.CO_OPTIMIZED) and not code.co_name.startswith("<")
+    # Reading a function's annotations runs `__annotate__`, which starts on that function's line.
+    return bool(code.co_flags & inspect.CO_OPTIMIZED) and not code.co_name.startswith(("<", "__annotate__"))
 
 
 def _is_being_imported(frame: FrameType) -> bool:

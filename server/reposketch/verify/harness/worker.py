@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Listener
 from typing import Any
 
 from . import steps
@@ -60,6 +60,7 @@ def run_alone(job: Job) -> Iterator[Observation]:
 
 def _serve(connection: Connection) -> None:
     _limit_resources()
+    _restore_start_method()
     for name in {"kill", "killpg"} & vars(os).keys():
         setattr(os, name, partial(_uninterrupted, getattr(os, name)))
     watcher = Watcher()
@@ -94,6 +95,12 @@ def _uninterrupted(send: Callable[[int, int], None], target: int, number: int) -
     while True:
         with suppress(InterruptedError):
             return send(target, number)
+
+
+def _restore_start_method() -> None:
+    """The project's processes would be forked as this one was, and see variables that they will not have."""
+    with suppress(OSError), Listener():  # Landlock refuses the socket that a fork server needs.
+        multiprocessing.set_start_method(None, force=True)
 
 
 def _limit_resources() -> None:
