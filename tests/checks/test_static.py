@@ -168,3 +168,8 @@ def test_a_folder_named_after_a_library_does_not_stand_for_it(check):
 def test_a_module_for_another_system_is_not_blamed(check, name, outcome):
     report = check("# kit", {"kit/__init__.py": "", f"kit/{name}.py": "from ._native import speed\n"})
     assert (report.runs[-1].outcome, bool(report.findings)) == (outcome, outcome == "failed")
+
+
+def test_a_module_that_left_the_standard_library_for_good_is_a_fault(check):
+    report = check("", "def parse():\n    from distutils.util import strtobool\n")
+    assert [finding.subject for finding in report.findings] == ["distutils.util"]

@@ -1,6 +1,6 @@
 import pytest
 
-from reposketch_shared.code.distributions import third_party_modules
+from reposketch_shared.code.distributions import third_party_imports, third_party_modules
 
 
 @pytest.mark.parametrize(
@@ -14,3 +14,7 @@ from reposketch_shared.code.distributions import third_party_modules
 )
 def test_a_folder_named_after_a_library_does_not_hide_it(files, libraries):
     assert third_party_modules(files) == libraries
+
+
+def test_modules_that_left_the_standard_library_are_not_installed_by_their_names():
+    assert third_party_imports({"shop.py": "import imghdr, imp, distutils.util"}) == {"standard-imghdr"}

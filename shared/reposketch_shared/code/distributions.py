@@ -51,7 +51,23 @@ DISTRIBUTIONS = {
     "wx": "wxPython",
     "yaml": "PyYAML",
     "zmq": "pyzmq",
+    # These have left the standard library, and on PyPI their own names are not theirs.
+    "asynchat": "pyasynchat",
+    "asyncore": "pyasyncore",
+    "audioop": "audioop-lts",
+    **{
+        name: f"standard-{name}"
+        for name in (
+            *("aifc", "cgi", "cgitb", "chunk", "crypt", "imghdr", "mailcap", "nntplib"),
+            *("pipes", "smtpd", "sndhdr", "sunau", "telnetlib", "uu", "xdrlib"),
+        )
+    },
 }
+REMOVED = {
+    *("distutils", "imp", "lib2to3", "msilib", "nis", "ossaudiodev", "spwd"),
+    *("sre_compile", "sre_constants", "sre_parse"),
+} - sys.stdlib_module_names
+"""These have left it too, and nothing stands in for them."""
 ONLY_SOMETIMES = re.compile(r"TYPE_CHECKING|sys\.platform|os\.name|version_info|hexversion")
 
 
@@ -72,7 +88,7 @@ def third_party_imports(files: Mapping[str, str]) -> set[str]:
 def third_party_modules(files: Mapping[str, str]) -> set[str]:
     """Top-level names, without imports that are optional, or only for some systems or for type checkers."""
     imported = {name for path, source in files.items() if is_python(path) for name in _required_by(source)}
-    return imported - own_names(files) - sys.stdlib_module_names - {"__main__", "_typeshed"}
+    return imported - own_names(files) - sys.stdlib_module_names - REMOVED - {"__main__", "_typeshed"}
 
 
 @lru_cache(maxsize=CACHED_FILES)

@@ -10,7 +10,7 @@ from pathlib import Path
 from reposketch.verify.report import Finding, Problem
 from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.systems import other_system
-from reposketch_shared.code.distributions import catches
+from reposketch_shared.code.distributions import REMOVED, catches
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.code.names import bound_by
 
@@ -120,7 +120,7 @@ def _is_missing_module(finding: Finding, snapshot: Snapshot) -> bool:
     """A library that is not installed is a need, and a script may import the module beside it."""
     top_level, _, inner = finding.subject.partition(".")
     folder = finding.path.rpartition("/")[0]
-    if not top_level:
+    if not top_level or top_level in REMOVED - snapshot.own_names:
         return True
     if top_level in sys.stdlib_module_names:
         return bool(inner)
