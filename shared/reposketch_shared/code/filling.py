@@ -1,6 +1,7 @@
 """Takes the bodies in a reply into a file, with the imports and helpers that they need."""
 
 import ast
+import copy
 import re
 import textwrap
 from collections import defaultdict
@@ -10,7 +11,14 @@ from typing import NamedTuple
 from reposketch_shared.code.functions import Function, FunctionNode, functions, parse
 from reposketch_shared.code.insertions import add_attribute, add_definitions, add_imports, add_method
 from reposketch_shared.code.lines import first_line
-from reposketch_shared.code.names import bound_by, bound_in, parameter_names, used_by, variables_in
+from reposketch_shared.code.names import (
+    Assignment,
+    bound_by,
+    bound_in,
+    parameter_names,
+    used_by,
+    variables_in,
+)
 from reposketch_shared.code.splice import (
     function_sources,
     replace_bodies,
@@ -183,10 +191,10 @@ def _offers(source: str, code: str) -> Iterator[Support]:
                 for alias in aliases:
                     is_new_submodule = "." in alias.name and f"import {alias.name}" not in source
                     if is_new_submodule or bound.isdisjoint(bound_by(alias)):
-                        yield Support(ast.Import([alias]))
-            case ast.ImportFrom(module, aliases, level):
+                        yield Support(copy.replace(statement, names=[alias]))
+            case ast.ImportFrom(names=aliases):
                 new = [alias for alias in aliases if bound.isdisjoint(bound_by(alias))]
-                yield from (Support(ast.ImportFrom(module, [alias], level)) for alias in new)
+                yield from (Support(copy.replace(statement, names=[alias])) for alias in new)
             case ast.ClassDef(name) if name in classes:
                 yield from _new_members(classes[name], statement.body)
             case ast.FunctionDef() | ast.AsyncFunctionDef() if parameter_names(statement)[:1] == ["self"]:
@@ -199,7 +207,7 @@ def _offers(source: str, code: str) -> Iterator[Support]:
 def _new_members(owner: ast.ClassDef, members: list[ast.stmt]) -> Iterator[Support]:
     bound = {name for member in owner.body for name in bound_by(member)}
     for member in members:
-        is_wanted = isinstance(member, FunctionNode | ast.Assign | ast.AnnAssign)
+        is_wanted = isinstance(member, FunctionNode | Assignment)
         if is_wanted and bound.isdisjoint(bound_by(member)):
             yield Support(member, owner.name)
 
@@ -207,4 +215,4 @@ def _new_members(owner: ast.ClassDef, members: list[ast.stmt]) -> Iterator[Suppo
 def _is_definition(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Try):  # an optional import
         return isinstance(statement.body[0], ast.Import | ast.ImportFrom)
-    return isinstance(statement, FunctionNode | ast.ClassDef | ast.Assign | ast.AnnAssign)
+    return isinstance(statement, FunctionNode | ast.ClassDef | Assignment)

@@ -94,7 +94,7 @@ def _place_for(statement: str, file: Layout) -> int:
     body = file.module.body
 
     def is_standard(code: str) -> bool:
-        return re.findall(r"(?m)^(?:from|import) (\w*)|$", code)[0] in sys.stdlib_module_names
+        return re.findall(r"(?m)^(?:lazy )?(?:from|import) (\w*)|$", code)[0] in sys.stdlib_module_names
 
     def comes_before(index: int) -> bool:
         # A comment above an import may head the whole file, so nothing is put before it.

@@ -7,7 +7,7 @@ from functools import partial
 from reposketch_shared.code.filling import fill_from, text_of
 from reposketch_shared.code.functions import Function, FunctionNode, functions, parse
 from reposketch_shared.code.insertions import add_definitions, add_imports, add_method
-from reposketch_shared.code.names import bound_by
+from reposketch_shared.code.names import Assignment, bound_by
 from reposketch_shared.code.splice import function_sources, replace_header, replace_statement
 
 Change = Callable[[str], str]
@@ -25,7 +25,7 @@ def sketch_changes(source: str, sketch: str, revisable: Collection[str]) -> Iter
         elif {*bound_by(statement)} - bound and not isinstance(statement, ast.If):
             before = "main" if isinstance(statement, FunctionNode | ast.ClassDef) else next(iter(own), "")
             yield partial(add_definitions, code=text_of(statement, sketch), before=before.partition(".")[0])
-        elif isinstance(statement, ast.Assign | ast.AnnAssign):
+        elif isinstance(statement, Assignment):
             yield partial(_with_assignment, new=statement, text=text_of(statement, sketch))
     for name, function in functions(sketch).items():
         owner = name.rpartition(".")[0]
@@ -45,7 +45,8 @@ def with_revised(source: str, code: str, name: str) -> str:
 
 
 def header_of(function: Function) -> tuple[str, ...]:
-    parts = [function.node.args, *function.node.decorator_list, *filter(None, [function.node.returns])]
+    node = function.node
+    parts = [node.args, *node.type_params, *node.decorator_list, *filter(None, [node.returns])]
     return (*map(ast.unparse, parts), " ".join(function.docstring.split()))
 
 
@@ -55,6 +56,6 @@ def _code(function: Function) -> list[str]:
 
 def _with_assignment(source: str, new: ast.stmt, text: str) -> str:
     for old in parse(source).body:
-        if isinstance(old, ast.Assign | ast.AnnAssign) and [*bound_by(old)] == [*bound_by(new)] != []:
+        if isinstance(old, Assignment) and [*bound_by(old)] == [*bound_by(new)] != []:
             return source if ast.unparse(old) == ast.unparse(new) else replace_statement(source, old, text)
     return source

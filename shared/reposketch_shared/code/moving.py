@@ -52,7 +52,7 @@ def _rewritten(source: str, statement: ImportNode, wanted: list[Import]) -> str:
     if [each.name for each in wanted] == names and len({each.module for each in wanted}) == 1:
         # Only the module changes, so the layout and the comments can stay.
         text = ast.get_source_segment(source, statement) or ""
-        return re.sub(r"^from\s*[\w.]+", f"from {wanted[0].module}", text)
+        return re.sub(r"from\s*[\w.]+", f"from {wanted[0].module}", text, count=1)
     line = source.split("\n")[statement.lineno - 1]
     margin = line[: statement.col_offset]
     return ("; " if margin.strip() else f"\n{margin}").join(_statements(statement, wanted))
@@ -67,4 +67,5 @@ def _statements(statement: ImportNode, wanted: list[Import]) -> Iterator[str]:
         module = imported.module if imported.name else ""
         by_module.setdefault(module, []).append(ast.alias(name, None if known_as == name else known_as))
     for module, aliases in by_module.items():
-        yield ast.unparse(ast.ImportFrom(module, aliases, 0) if module else ast.Import(aliases))
+        text = ast.unparse(ast.ImportFrom(module, aliases, 0) if module else ast.Import(aliases))
+        yield f"lazy {text}" if getattr(statement, "is_lazy", False) else text

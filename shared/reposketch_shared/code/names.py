@@ -7,6 +7,8 @@ from functools import lru_cache
 from reposketch_shared.code.functions import CACHED_FILES, FunctionNode, parse, parses
 from reposketch_shared.code.shapes import shape
 
+Assignment = ast.Assign | ast.AnnAssign | ast.TypeAlias
+
 
 def bound_by(statement: ast.AST) -> Iterator[str]:
     """The names that a statement adds to the scope that it stands in."""
@@ -32,7 +34,7 @@ def bound_in(source: str) -> frozenset[str]:
 @lru_cache(maxsize=CACHED_FILES)
 def defined_in(source: str) -> set[str]:
     """The functions, classes and variables at the top of a file. Not what it imports."""
-    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
+    kinds = FunctionNode | ast.ClassDef | Assignment
     return {
         name
         for statement in (parse(source).body if parses(source) else ())

@@ -98,6 +98,8 @@ def with_deferred_imports(files: Mapping[str, str], path: str) -> Iterator[str]:
     source, modules = files[path], module_paths(files)
     for statement in parse(source).body:
         is_import = isinstance(statement, ast.Import | ast.ImportFrom)
+        if getattr(statement, "is_lazy", False):  # It starts no cycle, and may not stand in a function.
+            continue
         if is_import and any(imported_path(imported, modules) for imported in imports_in(statement, path)):
             donors = {}
             for name, function in functions(source).items():
