@@ -222,3 +222,15 @@ def test_a_script_that_is_also_called_by_its_name_is_installed():
 def test_an_imported_object_is_left_to_the_model_to_design(name, is_laid_out):
     example = code(f"from shop import {name}", f"{name}.open()")
     assert facts("`shop.total(net)` adds tax.", example).lays_out_project is is_laid_out
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        "`first[T](items: list[T], skip: int = 0) -> T` gives the first.",
+        "## Function first\n\n" + code("def first[T: (int, str)](items: list[T], skip: int = 0) -> T: ..."),
+    ],
+)
+def test_a_generic_function_is_read_without_its_type_parameters(stated):
+    [symbol] = facts(IMPORTED, stated).symbols
+    assert (symbol.name, symbol.parameters, symbol.returns) == ("first", "items, skip: int=0", "")

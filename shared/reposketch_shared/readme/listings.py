@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.sentences import Signature, heading_name, signature
+from reposketch_shared.readme.sentences import TYPE_PARAMETERS, Signature, heading_name, signature
 from reposketch_shared.readme.symbols import Symbol, Symbols
 from reposketch_shared.readme.wording import is_error_name
 
 # Listings seldom parse: they leave out the body, and often the colon.
 HEADER = re.compile(
     r"^(?P<margin>[ \t]*)(?:@(?P<mark>[\w.]+)|class (?P<class>\w+)(?:\((?P<bases>[^()\n]*)\)|(?=:|\[|$))"
-    r"|(?P<waits>async )?def (?P<name>\w+)\((?P<inside>(?:[^()]|\([^()]*\))*)\)(?P<returns> -> [^:#\n]+)?)",
+    rf"|(?P<waits>async )?def (?P<name>\w+){TYPE_PARAMETERS}"
+    r"\((?P<inside>(?:[^()]|\([^()]*\))*)\)(?P<returns> -> [^:#\n]+)?)",
     re.MULTILINE,
 )
 PROPERTY = re.compile(r"\w*property|\w+\.(setter|deleter)")
@@ -135,5 +136,6 @@ def _labels(blocks: Iterable[Block]) -> set[str]:
 
 def _signature(header: re.Match[str]) -> Signature | None:
     parameters = " ".join(re.sub(r"\s#.*", "", header["inside"]).split())
-    stated = signature(f"{header['waits'] or ''}f({parameters}){header['returns'] or ''}")
+    start = f"{header['waits'] or ''}f{header['generic'] or ''}"
+    stated = signature(f"{start}({parameters}){header['returns'] or ''}")
     return stated and replace(stated, name=header["name"])

@@ -10,11 +10,14 @@ from keyword import iskeyword
 
 from reposketch_shared import limits
 from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.names import variables_in
+from reposketch_shared.code.syntax import copied
 from reposketch_shared.readme.blocks import Block, Kind
 
 SPAN = re.compile(r"`([^`]+)`")
+TYPE_PARAMETERS = r"(?P<generic>\[\**[A-Z](?:[^\[\]]|\[[^\[\]]*\])*\])?"
 CALL = re.compile(
-    r"(?P<waits>async |await )?(?:def |class )?(?P<name>[^\W\d][\w.]*)\((?P<inside>.*)\)"
+    rf"(?P<waits>async |await )?(?:def |class )?(?P<name>[^\W\d][\w.]*){TYPE_PARAMETERS}\((?P<inside>.*)\)"
     r"(?:\s*->\s*(?P<returns>.+?))?:?"
 )
 OPTIONAL = re.compile(r"(?<=\w)(?:, \[| ?\[,)[\w, \[\]]{,200}\]$")
@@ -63,7 +66,7 @@ class Sentence:
 def signature(span: str) -> Signature | None:
     """`f(a, b=1)` states a signature, and `f(2)` is only a call."""
     call = CALL.fullmatch(span.strip())
-    if not call or not (listed := _parameters(call["inside"])):
+    if not call or not (listed := _parameters(call["inside"], call["generic"] or "")):
         return None
     text, required, optional = listed
     parameters, is_method = re.subn(r"^(self|cls)\b(: \S+)?(, /)?,? ?", "", text)
@@ -80,18 +83,31 @@ def signature(span: str) -> Signature | None:
     )
 
 
-def _parameters(inside: str) -> tuple[str, tuple[str, ...], tuple[str, ...]] | None:
+def _parameters(inside: str, generic: str) -> tuple[str, tuple[str, ...], tuple[str, ...]] | None:
     """As Python writes them, and the names of those without and with a default."""
     names = tuple(inside.split(", "))
     if all(name.isidentifier() and not iskeyword(name) for name in names):
         return inside, names, ()  # Most are plain names, which spares the parser.
-    if not parses(header := f"def f({OPTIONAL.sub(_with_defaults, inside)}): pass"):
+    if not parses(header := f"def f{generic}({OPTIONAL.sub(_with_defaults, inside)}): pass"):
         return None
     function = parse(header).body[0]
     assert isinstance(function, ast.FunctionDef)
+    arguments = _without_type_parameters(function)
     names = tuple(parameter.arg for parameter in [*function.args.posonlyargs, *function.args.args])
     count = len(names) - len(function.args.defaults)
-    return ast.unparse(function.args), names[:count], names[count:]
+    return ast.unparse(arguments), names[:count], names[count:]
+
+
+def _without_type_parameters(function: ast.FunctionDef) -> ast.arguments:
+    """A sketch does not declare them, so an annotation that uses one is left out."""
+    if not function.type_params:
+        return function.args
+    declared = {getattr(parameter, "name", "") for parameter in function.type_params}
+    arguments = copied(function.args)
+    for argument in ast.walk(arguments):
+        if isinstance(argument, ast.arg) and declared & variables_in(argument):
+            argument.annotation = None
+    return arguments
 
 
 def _with_defaults(optional: re.Match[str]) -> str:
