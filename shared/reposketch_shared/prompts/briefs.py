@@ -87,7 +87,7 @@ def _described(function: Function) -> str:
 
 def _class_head(node: ast.ClassDef) -> str:
     fields = [member for member in node.body if isinstance(member, ast.Assign | ast.AnnAssign)]
-    return ast.unparse(copy.replace(node, body=fields))
+    return ast.unparse(copy.replace(node, body=[*fields]))
 
 
 def helpers_of(files: Mapping[str, str], target: FunctionId) -> list[Function]:

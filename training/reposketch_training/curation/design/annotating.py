@@ -52,7 +52,8 @@ def _colon(code: str, function: FunctionNode) -> tuple[int, int]:
 
 
 def _header(function: FunctionNode, intent: str, tests: str) -> str:
-    typed = copy.replace(function, args=copy.deepcopy(function.args))
+    typed = copy.copy(function)
+    typed.args = copy.deepcopy(function.args)
     calls, results = _examples(function.name, tests)
     for index, parameter in enumerate([*typed.args.posonlyargs, *typed.args.args]):
         shown = _common_type(call.args[index] if index < len(call.args) else None for call in calls)
