@@ -114,7 +114,8 @@ def test_adopt_changes_no_byte_and_then_builds_only_what_is_added(existing):
 def test_adopt_offers_to_draft_a_readme(existing):
     (existing.root / "README.md").unlink()
     assert existing.run("adopt")["ok"]
-    assert "+# paint" in existing.run("adopt", "--draft-readme", seeds={Task.RESOURCE: [README]})["diff"]
+    made_up = README + "\n## License\n\nMIT.\n\n## Contributors\n\n* Your Name\n"
+    assert "+# paint" in existing.run("adopt", "--draft-readme", seeds={Task.RESOURCE: [made_up]})["diff"]
     assert "README.md" not in existing
     existing.run("apply")
     assert existing["README.md"] == README

@@ -1,5 +1,6 @@
 """Takes on an existing repository: a tree and a lock in which everything is the user's."""
 
+import re
 from contextlib import aclosing, suppress
 
 from reposketch.pipeline.asking import Asker, Question
@@ -22,6 +23,10 @@ from reposketch_shared.replies import file_text
 from reposketch_shared.tree import TREE_PATH, format_tree
 
 README_TOKENS = 2048
+NOT_IN_THE_CODE = re.compile(
+    r"^##+ \W*(licen[cs]e|copyright|authors?|contributors|contact)\W*?\n(?:(?!#).*\n?)*", re.I | re.M
+)
+"""Sections that a model can only make up."""
 
 
 async def adopt(project: Project) -> int:
@@ -58,6 +63,7 @@ async def draft_readme(project: Project, asker: Asker) -> Proposal:
         reply = await asker.ask(Question(Task.RESOURCE, sections, README_TOKENS, "README.md", prefix=prefix))
     if not reply.complete or not (text := file_text(prefix + reply.text)).strip():
         raise ModelUnusable("The model wrote no whole README: write one yourself, or try another model.")
+    text = NOT_IN_THE_CODE.sub("", text).rstrip() + "\n"
     proposal = Proposal(kind="readme", title="Add a README", changes={"README.md": (None, text)})
     await offer(project, proposal)
     return proposal
