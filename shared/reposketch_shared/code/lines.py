@@ -17,7 +17,7 @@ COMMENT_OR_STRING = re.compile(
     re.DOTALL,
 )
 NESTED_STRING = re.compile(
-    r"""\b[rR]?[fFtT][rR]?("{3}|'{3}|"|')(?:(?!\1).)*\{(?:(?!\1)[^{}\n])*(?:\1|\n)""", re.DOTALL
+    r"""[fFtT](?<![^\WrR].)[rR]?("{3}|'{3}|"|')(?:(?!\1).)*\{(?:(?!\1)[^{}\n])*(?:\1|\n)""", re.DOTALL
 )
 """An f-string or t-string with its own quotes, or a line break, between braces."""
 DEPTH_CHANGE = {

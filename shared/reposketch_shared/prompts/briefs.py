@@ -3,8 +3,11 @@
 import ast
 import copy
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
+from weakref import WeakKeyDictionary
+
+from cachetools import cached
 
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.functions import Function, FunctionId, FunctionNode, functions, parse
@@ -15,6 +18,11 @@ from reposketch_shared.prompts.sections import Rank, Section, paragraph
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.repair.wiring import is_action
 from reposketch_shared.repair.wording import Wording
+
+
+def _remembered[Part](text_of: Callable[[Part], str]) -> Callable[[Part], str]:
+    """For as long as its syntax tree lives. Each brief shows the same neighbours again."""
+    return cached(WeakKeyDictionary[Part, str](), key=lambda part: part)(text_of)
 
 
 def brief(files: Mapping[str, str], target: FunctionId) -> tuple[list[Section], Opening]:
@@ -53,6 +61,7 @@ def _passages(wording: Wording) -> list[str]:
     return [text for text in [*wording.sentences, " ".join(wording.examples.split())] if text]
 
 
+@_remembered
 def _call(function: Function) -> str:
     arguments = copied(function.node.args)
     for argument in ast.walk(arguments):
@@ -66,12 +75,14 @@ def _header(function: Function) -> str:
     return f"{decorators}{'async ' * isinstance(function.node, ast.AsyncFunctionDef)}def {_call(function)}:"
 
 
+@_remembered
 def _code(function: Function) -> str:
     return (
         _header(function) + "\n" + textwrap.indent("\n".join(map(ast.unparse, function.statements)), "    ")
     )
 
 
+@_remembered
 def _described(function: Function) -> str:
     """Without its rules on errors, which a small model would copy into the function that it is writing."""
     if function.node.name in CONSTRUCTORS and not function.is_stub:
@@ -85,6 +96,7 @@ def _described(function: Function) -> str:
     return _header(function) + (textwrap.indent(f'\n"""{text}"""', "    ") if text else " ...")
 
 
+@_remembered
 def _class_head(node: ast.ClassDef) -> str:
     fields = [member for member in node.body if isinstance(member, ast.Assign | ast.AnnAssign)]
     return ast.unparse(copy.replace(node, body=[*fields]))
@@ -96,7 +108,8 @@ def helpers_of(files: Mapping[str, str], target: FunctionId) -> list[Function]:
     function = visible[target]
     above = [f for key, f in visible.items() if key.path != target.path or f.last_line < function.first_line]
     others = [f for f in above if not is_action(f) and not (f.parent and f.parent is function.parent)]
-    named = [f for f in others if not f.parent and Wording(function.docstring).names(f.name)]
+    wording = Wording(function.docstring)
+    named = [f for f in others if not f.parent and wording.names(f.name)]
     return [f for f in others if f.parent or f in named] if named and not is_action(function) else others
 
 

@@ -61,6 +61,8 @@ class Wording:
 
     def names(self, function: str) -> bool:
         """Whether the prose says to use this function, and does not just compare with it."""
+        if f"`{function}".lower() not in self.rules.lower():  # spares a pattern for each function in sight
+            return False
         return bool(self.says(rf"(?<!like )(?<!as )(?<!inverse of )(?<!opposite of )`{function}[`(]"))
 
     @property

@@ -1,8 +1,9 @@
 """Weighs a candidate against the project as it stands, and keeps it only if it is better."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -20,7 +21,7 @@ from reposketch_shared.repair.doubts import recites, weight
 from reposketch_shared.repair.libraries import usable_libraries
 
 MODEL_TESTS = "tests/test_model_written.py"
-KEPT_DOUBTS = 8192
+KEPT_DOUBTS = 1024
 FATAL = (Problem.SYNTAX, Problem.HARD_CODED, Problem.MISSING_MODULE, Problem.MISSING_IMPORTED_NAME)
 
 Patch = Mapping[str, Callable[[str], str]]
@@ -48,7 +49,7 @@ class Keeper:
         self.refuses_undeclared = False
         """A small model reaches for packages that it has only heard of."""
         self._job = job
-        self._doubts = LRUCache[Hashable, int](KEPT_DOUBTS)
+        self._doubts = LRUCache[tuple[str, ...], dict[FunctionId, int]](KEPT_DOUBTS)
         """Each round of repair weighs every function again."""
 
     async def failures(self) -> list[Failure]:
@@ -69,15 +70,24 @@ class Keeper:
         return found
 
     def doubt(self, files: Files, target: FunctionId) -> int:
-        if target not in self.doubted or target.path not in files or not parses(files[target.path]):
-            return 0
-        neighbours = Neighbours(files)
-        key = target, *(files[path] for path in (target.path, *neighbours.imported(target.path)))
-        if key not in self._doubts:
-            visible = neighbours.visible(target.path)
-            inputs = self._job.requirements.example_inputs
-            self._doubts[key] = weight(visible[target], visible.values(), inputs) if target in visible else 0
-        return self._doubts[key]
+        return self.doubts(files, [target]).get(target, 0)
+
+    def doubts(self, files: Files, targets: Iterable[FunctionId]) -> dict[FunctionId, int]:
+        """Of those that are doubted at all."""
+        neighbours, found = Neighbours(files), {}
+        inputs = self._job.requirements.example_inputs
+        for path, own in groupby(sorted(self.doubted.intersection(targets)), key=lambda target: target.path):
+            if path in files and parses(files[path]):
+                in_sight = tuple(files[other] for other in (path, *neighbours.imported(path)))
+                known = self._doubts.setdefault(in_sight, {})
+                for target in own:
+                    if target not in known:
+                        visible = neighbours.visible(path)
+                        known[target] = (
+                            weight(visible[target], visible.values(), inputs) if target in visible else 0
+                        )
+                    found[target] = known[target]
+        return found
 
     def _recites(self, files: Files, target: FunctionId) -> bool:
         source = files.get(target.path, "")
@@ -99,7 +109,7 @@ class Keeper:
             findings=len(report.findings),
             model_tests=model_tests,
             crashes=sum(bool(run.error) for run in failed),
-            doubts=sum(self.doubt(files, target) for target in doubted),
+            doubts=sum(self.doubts(files, doubted).values()),
             distance=distance(report),
         )
 
@@ -131,7 +141,7 @@ class Keeper:
     def _doubted_near(self, changed: Collection[str], *versions: Files) -> list[FunctionId]:
         """The doubts of any other function are the same in both versions."""
         paths = {target.path for target in self.doubted}
-        near = {p for files in versions for p in paths if Neighbours(files).imported(p).keys() & changed}
+        near = {p for each in map(Neighbours, versions) for p in paths if each.imported(p).keys() & changed}
         return [target for target in self.doubted if target.path in near or target.path in changed]
 
     async def keep(self, patch: Patch, how: str = "") -> bool:

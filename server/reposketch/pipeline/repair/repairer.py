@@ -111,7 +111,7 @@ class Repairer:
 
     async def _likeliest(self, failures: Sequence[Failure]) -> FunctionId | None:
         project, attempts = self._job.project, self.search.attempts
-        doubts = {target: self.keeper.doubt(project.files, target) for target in sorted(self.keeper.doubted)}
+        doubts = self.keeper.doubts(project.files, self.keeper.doubted)
         blame = Counter(
             {
                 t: DOUBT_WEIGHT * d
