@@ -5,6 +5,7 @@ import shutil
 import sysconfig
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from support.timing import measure, print_head, print_row, scratch_folder
@@ -17,8 +18,9 @@ def fill(folder: Path, modules: Iterator[Path], functions: int) -> Path:
     folder.mkdir()
     while functions > 0:
         module = next(modules)
-        functions -= len(parsed_functions(module.read_text(encoding="utf-8")))
-        shutil.copy(module, folder)
+        with suppress(SyntaxError):  # The metric reads no syntax that is newer than its paper.
+            functions -= len(parsed_functions(module.read_text(encoding="utf-8")))
+            shutil.copy(module, folder)
     return folder
 
 

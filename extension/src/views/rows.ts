@@ -63,11 +63,7 @@ function projectRows(view: ProjectView): Row[] {
 }
 
 function folderRows(view: ProjectView, folder: string, files: FileView[], isSmall: boolean): Row[] {
-  const byName = new Map<string, FileView[]>();
-  for (const file of files) {
-    const name = file.path.slice(folder.length).replace(/\/.*/, "/");
-    if (!byName.get(name)?.push(file)) byName.set(name, [file]);
-  }
+  const byName = Map.groupBy(files, (file) => file.path.slice(folder.length).replace(/\/.*/, "/"));
   const isFolder = (name: string) => name.endsWith("/");
   return [...byName]
     .sort(([a], [b]) => Number(isFolder(b)) - Number(isFolder(a)) || BY_NAME.compare(a, b))

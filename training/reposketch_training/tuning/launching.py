@@ -60,11 +60,8 @@ def _launch(recipe: Recipe, processes: int) -> Result:
     # accelerate starts a lone process without the group that sharding needs, so it is described here.
     group = {"RANK": "0", "LOCAL_RANK": "0", "WORLD_SIZE": "1", "MASTER_ADDR": LOOPBACK, "MASTER_PORT": port}
     accelerate = [
-        *(
-            "-m",
-            "accelerate.commands.launch",
-            "--multi_gpu",
-        ),  # Its one way to several local processes, on CPUs too.
+        *("-m", "accelerate.commands.launch"),
+        "--multi_gpu",  # Its one way to several local processes, on CPUs too.
         *("--num_processes", str(processes), "--num_machines", "1", "--main_process_port", port),
         *("--mixed_precision", "no", "--dynamo_backend", "no"),  # The recipe decides these.
     ]
