@@ -87,8 +87,7 @@ export class Workbench {
   }
 
   async typeAtEndOf(line: string, text: string): Promise<void> {
-    await this.line(line).click({ position: { x: 4, y: 6 }, force: true });
-    await this.page.keyboard.press("End");
+    await this.goToEndOf(line);
     await this.page.keyboard.insertText(text);
   }
 
@@ -99,11 +98,23 @@ export class Workbench {
       const texts = (await lines.allInnerTexts()).map((line) => line.replaceAll("\u00a0", " "));
       return start.exec(texts.join("\n"))?.[0] ?? assert.fail(`No line has ${start}`);
     });
-    await this.line(found).click({ position: { x: 4, y: 6 }, force: true });
-    await this.page.keyboard.press("End");
+    await this.goToEndOf(found);
     await this.page.keyboard.press("Home");
     for (const _ of found) await this.page.keyboard.press("ArrowRight");
     await this.page.keyboard.insertText(text);
+  }
+
+  /** Lenses that arrive just then move the line from under the click. */
+  private async goToEndOf(text: string): Promise<void> {
+    await eventually(async () => {
+      await this.line(text).click({ position: { x: 4, y: 6 }, force: true });
+      const line = await this.line(text).boundingBox();
+      const top = await this.editor
+        .locator(".cursors-layer .cursor")
+        .evaluate((cursor) => cursor.getBoundingClientRect().top);
+      assert.ok(line && Math.abs(line.y - top) < line.height / 2, `The cursor is not in ${text}`);
+    });
+    await this.page.keyboard.press("End");
   }
 
   /** `prepare` brings back what a change of theme closes, such as a hover. */
