@@ -74,20 +74,20 @@ class Keeper:
 
     def doubts(self, files: Files, targets: Iterable[FunctionId]) -> dict[FunctionId, int]:
         """Of those that are doubted at all."""
-        neighbours, found = Neighbours(files), {}
-        inputs = self._job.requirements.example_inputs
+        found: dict[FunctionId, int] = {}
         for path, own in groupby(sorted(self.doubted.intersection(targets)), key=lambda target: target.path):
             if path in files and parses(files[path]):
-                in_sight = tuple(files[other] for other in (path, *neighbours.imported(path)))
-                known = self._doubts.setdefault(in_sight, {})
-                for target in own:
-                    if target not in known:
-                        visible = neighbours.visible(path)
-                        known[target] = (
-                            weight(visible[target], visible.values(), inputs) if target in visible else 0
-                        )
-                    found[target] = known[target]
+                found |= self._doubts_in(files, path, list(own))
         return found
+
+    def _doubts_in(self, files: Files, path: str, targets: list[FunctionId]) -> dict[FunctionId, int]:
+        neighbours, inputs = Neighbours(files), self._job.requirements.example_inputs
+        in_sight = tuple(files[other] for other in (path, *neighbours.imported(path)))
+        known = self._doubts.setdefault(in_sight, {})
+        for target in set(targets) - known.keys():
+            visible = neighbours.visible(path)
+            known[target] = weight(visible[target], visible.values(), inputs) if target in visible else 0
+        return {target: known[target] for target in targets}
 
     def _recites(self, files: Files, target: FunctionId) -> bool:
         source = files.get(target.path, "")
