@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory
 from support.timing import print_head, print_row
 from support.watching import Exchange, Watched
 
-from reposketch.engines.replay import CHARACTERS_PER_TOKEN, ReplayModel, as_read, shared_start
+from reposketch.engines.replay import CHARACTERS_PER_TOKEN, ReplayModel, as_read
 from reposketch.pipeline.ablations import Ablation
 from reposketch.pipeline.options import Options, Profile
+from reposketch_shared.diffs import shared_start
 from reposketch_training.sketcheval.generating import Generation
 from reposketch_training.sketcheval.likeness import differing_files
 from reposketch_training.sketcheval.measures import Measure
@@ -73,7 +74,7 @@ def served_by_a_tree(exchanges: Iterable[Exchange]) -> int:
         prompt = as_read(exchange.request)
         place = bisect.bisect(held, prompt)
         nearest = held[max(place - 1, 0) : place + 1]
-        shared = max((len(shared_start(prompt, other)) for other in nearest), default=0)
+        shared = max((shared_start(prompt, other) for other in nearest), default=0)
         blocks += shared // (BLOCK_TOKENS * CHARACTERS_PER_TOKEN)
         bisect.insort(held, prompt + exchange.reply.text)
     return blocks * BLOCK_TOKENS

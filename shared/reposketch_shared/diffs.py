@@ -1,6 +1,7 @@
 """Line differences: showing them, and carrying one over to a text that has changed since."""
 
-from collections.abc import Callable, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher, unified_diff
 from typing import NamedTuple
 
@@ -44,6 +45,12 @@ def carried_over(
             if is_acceptable(_patched(lines, [*theirs, *taken, hunk])):
                 taken.append(hunk)
     return _patched(lines, theirs + taken), len(taken) == len(wanted)
+
+
+def shared_start[Item](one: Sequence[Item], other: Sequence[Item]) -> int:
+    """How many characters or tokens both start with."""
+    lengths = range(1, min(len(one), len(other)) + 1)
+    return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
 
 
 def _patched(lines: list[str], hunks: list[Hunk]) -> str:

@@ -5,7 +5,6 @@ holds only the last prompt with its reply.
 """
 
 import ast
-from bisect import bisect_left
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from reposketch_shared.code.functions import functions, parses
 from reposketch_shared.code.sketches import DELIBERATE, with_placeholders
 from reposketch_shared.code.splice import under_header
 from reposketch_shared.conversation import Request, Task
+from reposketch_shared.diffs import shared_start
 from reposketch_shared.errors import ModelUnusable
 from reposketch_shared.nested import format_nested
 from reposketch_shared.prompts.instructions import GO_ON, NESTED
@@ -49,7 +49,7 @@ class ReplayModel:
             raise ModelUnusable("The prompt is longer than the replay model's window.")
         whole = self.answer(request)
         text = whole[: min(room, request.max_tokens) * CHARACTERS_PER_TOKEN]
-        cached, self._slot = shared_start(prompt, self._slot), prompt + text
+        cached, self._slot = prompt[: shared_start(prompt, self._slot)], prompt + text
         counts = [await self.count_tokens(part) for part in (prompt, cached, text)]
         if listener:
             listener(text)
@@ -75,11 +75,6 @@ class ReplayModel:
 def as_read(request: Request) -> str:
     """With a mark where a chat template ends each message, since no cache reaches past a difference there."""
     return "".join(f"{message.content}\n\f" for message in request.messages) + request.prefix
-
-
-def shared_start(text: str, other: str) -> str:
-    lengths = range(1, len(text) + 1)
-    return text[: bisect_left(lengths, True, key=lambda length: not other.startswith(text[:length]))]
 
 
 def _needs_a_selection(source: str, request: Request) -> bool:

@@ -25,10 +25,9 @@ class Books:
         self._is_behind = False
         self._has_written = False
 
-    async def unrecorded_step(self) -> Step | None:
+    def unrecorded_step(self) -> Step | None:
         """A process may have been killed between writing a file and writing the lock."""
-        step = await self.history.last_step() if self.history else None
-        return step if step and step.lock == self.stored_lock.version else None
+        return self.history.last_step_at(self.stored_lock.version) if self.history else None
 
     def open(self, lock: Lock, *, is_behind: bool) -> None:
         """`is_behind` says that the lock has gained a step since it was read."""

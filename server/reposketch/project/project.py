@@ -51,7 +51,7 @@ class Project:
     async def load(self) -> None:
         if lock := await self.stored_lock.read():
             self.lock, self.has_lock = lock, True
-        step = await self._books.unrecorded_step()
+        step = self._books.unrecorded_step()
         if is_behind := step is not None and await self._was_made(step):
             enter(step, self.lock)
         self._books.open(self.lock, is_behind=is_behind)

@@ -28,7 +28,7 @@ async def undo(project: Project) -> Undone:
     history = History(project.workspace)
     if not (builds := history.builds()):
         raise BadInput("There is no build to take back.")
-    steps = await history.steps(builds[-1])
+    steps = history.steps(builds[-1])
     old_lock = parse_lock(await history.lock_before(builds[-1]) or "{}")
     moves = {step.moved_from: step.path for step in steps if step.moved_from}
     writes: dict[str, list[Step]] = {}

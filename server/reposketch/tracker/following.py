@@ -58,7 +58,7 @@ class Follower:
             with suppress(BadInput):  # Too many files, for now: the last reading stands.
                 self._disk, self._is_disk_stale = asyncio.run(followed_files(self._workspace)), False
         current, by_author = self._current(), defaultdict[int, dict[str, str | None]](dict)
-        last_build = cache(lambda: asyncio.run(self._last_build()))
+        last_build = cache(self._last_build)
         for path in sorted(current.keys() | self.files.keys()):
             if (text := current.get(path)) == self.files.get(path):
                 continue
@@ -94,11 +94,11 @@ class Follower:
         path = file.relative_to(self.root).as_posix() if file.is_relative_to(self.root) else ""
         return path if is_followed(path) else None
 
-    async def _last_build(self) -> set[tuple[str, str | None]]:
+    def _last_build(self) -> set[tuple[str, str | None]]:
         """What it wrote, which is how a build in a terminal is known."""
         with suppress(BadInput):
             for build in builds_in(self.root)[-1:]:
-                steps = await History(self._workspace).steps(build)
+                steps = History(self._workspace).steps(build)
                 return {(step.path, _plain(step.new)) for step in steps if step.owner is Owner.GENERATED}
         return set()
 

@@ -4,12 +4,12 @@ import copy
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
-from operator import eq
 
 import torch
 from transformers import DynamicCache, PreTrainedModel
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
+
+from reposketch_shared.diffs import shared_start
 
 # A cancellation is noticed between batches.
 CPU_BATCH_TOKENS = 256
@@ -38,7 +38,7 @@ class Reader:
 
     def go_to(self, prompt: Sequence[int]) -> int:
         """Says how many of the prompt's tokens need not be read. The last always is, for its logits."""
-        shared = sum(takewhile(bool, map(eq, self._now.tokens, prompt[:-1], strict=False)))
+        shared = shared_start(self._now.tokens, list(prompt[:-1]))
         if self._can_rewind:
             self._now.cache.crop(shared - len(self._now.tokens))
             del self._now.tokens[shared:]
