@@ -1,5 +1,6 @@
 """Shows a build's events on standard error: a live line at a terminal, and plain lines elsewhere."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -57,7 +58,7 @@ class View:
                 left = f"about {seconds / 60:.0f} min left" if seconds > 90 else f"about {seconds:.0f} s left"
                 self.progress.update(self._task, completed=done, total=total + 1, left=left * (done < total))
             case _:
-                self._console.print(printable(_sentence(event)))
+                print(printable(_sentence(event)), file=sys.stderr)  # The live line makes room for it.
 
 
 def _sentence(event: events.Event) -> str:

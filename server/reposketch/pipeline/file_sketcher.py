@@ -17,7 +17,7 @@ from reposketch_shared.code.sketches import MAIN_GUARD, sketch_of_reply
 from reposketch_shared.code.splice import replace_statement
 from reposketch_shared.conversation import Task
 from reposketch_shared.documented.annotations import unannotated
-from reposketch_shared.documented.files import DocumentedSketcher, import_lines
+from reposketch_shared.documented.files import import_lines
 from reposketch_shared.events import Notice, Written
 from reposketch_shared.layers import Layer
 from reposketch_shared.prompts import forms, grammars, instructions
@@ -81,9 +81,7 @@ async def is_documented(job: Job, path: str) -> bool:
 def documented_sketch(job: Job, path: str) -> str:
     imports = [*job.tree.get(path, ()), *job.named_tree.get(path, ())]
     modules = module_paths(job.tree)
-    return DocumentedSketcher(job.requirements).file(
-        path, [i for i in dict.fromkeys(imports) if i.module in modules]
-    )
+    return job.documented(path, tuple(i for i in dict.fromkeys(imports) if i.module in modules))
 
 
 async def annotated(job: Job, path: str, sketch: str) -> str:

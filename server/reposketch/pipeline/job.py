@@ -11,7 +11,7 @@ from reposketch.pipeline.options import Options
 from reposketch.project.project import Project
 from reposketch_shared.code.calls import Neighbours
 from reposketch_shared.code.functions import FunctionId
-from reposketch_shared.code.modules import is_python
+from reposketch_shared.code.modules import Import, is_python
 from reposketch_shared.code.sketches import marked_sketch
 from reposketch_shared.documented.files import DocumentedSketcher
 from reposketch_shared.events import Emit
@@ -87,6 +87,11 @@ class Job:
     def describes(self) -> Callable[[str], bool]:
         """Whether the README says enough of a file to compute its sketch."""
         return cache(DocumentedSketcher(self.requirements).describes)
+
+    @cached_property
+    def documented(self) -> Callable[[str, tuple[Import, ...]], str]:
+        """The sketch that the README gives a file with these imports."""
+        return cache(DocumentedSketcher(self.requirements).file)
 
     @cached_property
     def named_tree(self) -> Tree:

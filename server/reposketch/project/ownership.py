@@ -25,16 +25,16 @@ def is_generated(record: Unit | None, current_hash: str | None) -> bool:
 def revives(records: Records, path: str, old: str, new: str) -> bool:
     """Whether the new text brings back something that the user has deleted."""
     deleted = records.keys() - pieces(path, old).keys()
-    return any(is_named(key) for key in deleted & pieces(path, new).keys())
+    return any(is_named(key) and key in pieces(path, new) for key in deleted)
 
 
 def touches_users_text(records: Records, path: str, old: str, new: str | None) -> bool:
     """The user's units must keep their meaning and every byte of their lines. Placeholders may be filled."""
-    before, after = pieces(path, old), {} if new is None else unit_hashes(path, new)
+    before = pieces(path, old)
     theirs = {key: piece for key, piece in before.items() if not is_generated(records.get(key), piece.hash)}
     if not theirs or new is None:
         return bool(theirs)
-    to_fill = _placeholder_lines(path, old)
+    after, to_fill = unit_hashes(path, new), _placeholder_lines(path, old)
     if any(key not in after or (after[key] != p.hash and key not in to_fill) for key, p in theirs.items()):
         return True
     numbers = {number for piece in theirs.values() for number in piece.lines}

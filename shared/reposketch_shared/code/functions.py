@@ -2,9 +2,9 @@
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -17,9 +17,11 @@ from reposketch_shared.code.syntax import edited_tree, syntax_tree
 PLACEHOLDER = 'raise NotImplementedError("TODO")'
 CACHED_FILES = 1024
 """A build reads every file in turn, again and again, so a smaller cache than the project never hits."""
-CACHED_CHARACTERS = 600_000
+CACHED_CHARACTERS = 1_200_000
 """Of the texts whose syntax trees are kept. Each takes 60 bytes a character, and slows the collector."""
-FEWEST_CACHED = 8
+FEWEST_CACHED, MOST_CACHED = 16, 150
+CACHED_EDITS = 4
+"""Most edited texts are soon edited again, or are candidates that lose."""
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -108,11 +110,15 @@ def parse(source: str) -> ast.Module:
     return _parsed(source).module
 
 
-def parse_edited(source: str, old: ast.Module, edited: range) -> ast.Module:
-    """As `parse`, but quicker. `old` is of the text as it was before these lines changed."""
-    return _recently_parsed(source, partial(edited_tree, old=old, edited=edited)).module
+def parse_edited(source: str, old: ast.Module, edited: range) -> None:
+    """Raises SyntaxError, and spares the next `parse`. `old` is of the text before these lines changed."""
+    if source not in _edited:
+        parsed = _Parsed(edited_tree(source, old, edited), len(source))
+        with _editing:
+            _edited[source] = parsed
 
 
+_edited, _editing = LRUCache[str, _Parsed](CACHED_EDITS), Lock()
 _held: dict[str, _Parsed] = {}
 
 
@@ -123,12 +129,18 @@ def hold_parsed(sources: Iterable[str]) -> None:
 
 
 def _parsed(source: str) -> _Parsed:
-    return _held.get(source) or _recently_parsed(source)
+    with _editing:
+        known = _held.get(source) or _edited.get(source)
+    return known or _recently_parsed(source)
 
 
-@cached(LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size), key=lambda source, *_: source, lock=Lock())
-def _recently_parsed(source: str, read: Callable[[str], ast.Module] = syntax_tree) -> _Parsed:
-    return _Parsed(read(source), min(len(source) + 1, CACHED_CHARACTERS // FEWEST_CACHED))
+def _room_for(parsed: _Parsed) -> int:
+    return min(max(parsed.size, CACHED_CHARACTERS // MOST_CACHED), CACHED_CHARACTERS // FEWEST_CACHED)
+
+
+@cached(LRUCache(CACHED_CHARACTERS, _room_for), key=lambda source: source, lock=Lock())
+def _recently_parsed(source: str) -> _Parsed:
+    return _Parsed(syntax_tree(source), len(source))
 
 
 @lru_cache(maxsize=CACHED_FILES)
@@ -149,6 +161,8 @@ def forget_parsed() -> None:
     """For a process that lives long: syntax trees are large."""
     hold_parsed([])
     _recently_parsed.cache_clear()
+    with _editing:
+        _edited.clear()
     parses.cache_clear()
 
 

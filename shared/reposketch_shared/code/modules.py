@@ -1,7 +1,6 @@
 """How paths, module names and import statements relate."""
 
 import ast
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,10 +8,9 @@ from typing import Any
 
 BLOCK_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 """The fields in which a syntax tree holds statements."""
-BLOCK_HOLDERS = {
-    kind
+BLOCKS_OF = {
+    kind: [field for field in BLOCK_FIELDS if field in getattr(kind, "_fields", ())]
     for kind in (ast.Module, ast.ExceptHandler, ast.match_case, *ast.stmt.__subclasses__())
-    if not {*BLOCK_FIELDS}.isdisjoint(getattr(kind, "_fields", ()))
 }
 
 
@@ -67,17 +65,17 @@ def blocks_in(tree: ast.AST) -> Iterator[list[ast.stmt]]:
     return (block for block in blocks if block and isinstance(block[0], ast.stmt))
 
 
-def _statements_in(tree: ast.AST) -> Iterator[ast.AST]:
+def _statements_in(tree: ast.AST) -> list[ast.AST]:
     """As `ast.walk`, which spends nearly all its time in expressions."""
-    pending = deque([tree])
-    while pending:
-        yield (node := pending.popleft())
-        if type(node) in BLOCK_HOLDERS:
-            pending.extend(inner_statements(node))
+    found = [tree]
+    for node in found:
+        for field in BLOCKS_OF.get(type(node), ()):
+            found += getattr(node, field)
+    return found
 
 
 def _blocks(node: ast.AST) -> list[Any]:
-    return [getattr(node, field, []) for field in BLOCK_FIELDS] if type(node) in BLOCK_HOLDERS else []
+    return [getattr(node, field) for field in BLOCKS_OF.get(type(node), ())]
 
 
 def imported_path(imported: Import, modules: dict[str, str]) -> str | None:

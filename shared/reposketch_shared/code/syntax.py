@@ -51,12 +51,26 @@ def edited_tree(source: str, old: ast.Module, edited: range) -> ast.Module:
 @lru_cache(maxsize=32)
 def nodes_in(tree: ast.AST) -> Sequence[ast.AST]:
     """One walk for all the rules that look through a tree. It misses what is changed afterwards."""
-    return tuple(ast.walk(tree))
+    found = [tree]
+    for node in found:
+        found += _children(node)
+    return found
 
 
 def copied[Node: ast.AST](node: Node) -> Node:
     """One that may be changed. `copy.deepcopy` takes five times as long."""
     return cast(Node, pickle.loads(pickle.dumps(node)))
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, in under half the time."""
+    found = []
+    for field in node._fields:
+        if type(value := getattr(node, field, None)) is list:
+            found += [item for item in value if isinstance(item, ast.AST)]
+        elif isinstance(value, ast.AST):
+            found.append(value)
+    return found
 
 
 def _last_opening(block: Sequence[ast.stmt], lines: Sequence[str], before: int) -> int | None:
@@ -80,7 +94,7 @@ def _check_depth(tree: ast.Module, last_line: float) -> None:
     """Level by level. A node on one line cannot be deeper than it is wide, which spares most of the walk."""
     level: list[ast.AST] = [tree]
     for room in range(limits.PYTHON_DEPTH, -1, -1):
-        children = (node for parent in level for node in ast.iter_child_nodes(parent))
+        children = (node for parent in level for node in _children(parent))
         level = [
             node for node in children if getattr(node, "lineno", 0) <= last_line and _may_exceed(node, room)
         ]

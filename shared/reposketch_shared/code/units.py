@@ -93,6 +93,7 @@ class _Reader:
         self.found: dict[str, Piece] = {}
         self._lines = lines_of(text)
         self._function_lines: set[int] = set()
+        outside = list(self._lines)
         for (name, function), read in zip(functions(text).items(), readings(text).values(), strict=True):
             first, end = function.first_line, function.first_line + read.lines
             self.found[signature_unit(name)] = Piece(
@@ -100,7 +101,8 @@ class _Reader:
             )
             self.found[body_unit(name)] = Piece(read.body_hash, range(first + read.body_start, end))
             self._function_lines.update(range(first, end))
-        self._comments = {n: c for n, c in comments_in(text).items() if n not in self._function_lines}
+            outside[first - 1 : end - 1] = [""] * read.lines
+        self._comments = comments_in("\n".join(outside))
         self._read_scope(parse(text).body, "")
         for line, comment in list(self._comments.items()):
             self._add(f"comment {digest(comment)}", [], [line])

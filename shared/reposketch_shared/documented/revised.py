@@ -9,7 +9,7 @@ from reposketch_shared.code.names import bound_by
 from reposketch_shared.code.splice import remove_functions, replace_header
 from reposketch_shared.code.syntax import copied
 from reposketch_shared.readme.changes import means_the_same
-from reposketch_shared.repair.wording import Wording
+from reposketch_shared.repair.wording import wording_of
 
 
 def revised_definitions(source: str, sketch: str, stale: Collection[str]) -> tuple[str, list[str]]:
@@ -38,7 +38,7 @@ def _imported(source: str) -> set[str]:
 
 
 def _differs(old: Function, new: Function) -> bool:
-    was, now = Wording(old.docstring), Wording(new.docstring)
+    was, now = wording_of(old.docstring), wording_of(new.docstring)
     is_same_code = new.is_placeholder or [*map(ast.unparse, old.statements)] == [
         *map(ast.unparse, new.statements)
     ]
@@ -61,7 +61,7 @@ def _with_types(sketch: str, function: Function, old: Function) -> str:
     types = {argument.arg: argument.annotation for argument in old.node.args.args}
     for argument in node.args.args:
         argument.annotation = argument.annotation or types.get(argument.arg)
-    was, now = (re.sub(r"[\d.]", "", Wording(each.docstring).prose) for each in (old, function))
+    was, now = (re.sub(r"[\d.]", "", wording_of(each.docstring).prose) for each in (old, function))
     # Other words may call for another type of result, and other numbers do not.
     node.returns, node.body = node.returns or (old.node.returns if was == now else None), [ast.Pass()]
     return replace_header(sketch, function.name, ast.unparse(node))

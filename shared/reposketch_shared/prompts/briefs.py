@@ -17,17 +17,17 @@ from reposketch_shared.prompts.continuation import Opening
 from reposketch_shared.prompts.sections import Rank, Section, paragraph
 from reposketch_shared.readme.blocks import fenced
 from reposketch_shared.repair.wiring import is_action
-from reposketch_shared.repair.wording import Wording
+from reposketch_shared.repair.wording import Wording, wording_of
 
 
-def _remembered[Part](text_of: Callable[[Part], str]) -> Callable[[Part], str]:
+def _remembered(text_of: Callable[[Function], str]) -> Callable[[Function], str]:
     """For as long as its syntax tree lives. Each brief shows the same neighbours again."""
-    return cached(WeakKeyDictionary[Part, str](), key=lambda part: part)(text_of)
+    return cached(WeakKeyDictionary[ast.AST, str](), key=lambda function: function.node)(text_of)
 
 
 def brief(files: Mapping[str, str], target: FunctionId) -> tuple[list[Section], Opening]:
     function = functions(files[target.path])[target.name]
-    wording = Wording(function.docstring)
+    wording = wording_of(function.docstring)
     sections = []
     if helpers := _listing(helpers_of(files, target), _records(files, target.path)):
         sections.append(paragraph(f"These exist already:\n{fenced(helpers, 'python')}", Rank.NEEDED))
@@ -46,7 +46,7 @@ def with_readme_words(source: str, name: str, documented: str) -> str:
     `documented` is the sketch that the README gives. The result is for prompts only.
     """
     function, stated = functions(source)[name], functions(documented).get(name)
-    own, said = Wording(function.docstring), Wording(stated.docstring if stated else "")
+    own, said = wording_of(function.docstring), wording_of(stated.docstring if stated else "")
     if any(text in " ".join(function.docstring.split()) for text in _passages(said) or [""]):
         return source
     module = ast.parse(source)
@@ -87,8 +87,8 @@ def _described(function: Function) -> str:
     """Without its rules on errors, which a small model would copy into the function that it is writing."""
     if function.node.name in CONSTRUCTORS and not function.is_stub:
         return _code(function)
-    wording = Wording(function.docstring)
-    said = [sentence for sentence in wording.sentences if not Wording(sentence).exceptions][:2]
+    wording = wording_of(function.docstring)
+    said = [sentence for sentence in wording.sentences if not wording_of(sentence).exceptions][:2]
     example = (
         wording.examples.split("\n")[:2] if wording.examples.startswith(">>>") and not function.parent else []
     )
@@ -96,7 +96,7 @@ def _described(function: Function) -> str:
     return _header(function) + (textwrap.indent(f'\n"""{text}"""', "    ") if text else " ...")
 
 
-@_remembered
+@cached(WeakKeyDictionary[ast.AST, str](), key=lambda node: node)
 def _class_head(node: ast.ClassDef) -> str:
     fields = [member for member in node.body if isinstance(member, ast.Assign | ast.AnnAssign)]
     return ast.unparse(copy.replace(node, body=[*fields]))
@@ -108,7 +108,7 @@ def helpers_of(files: Mapping[str, str], target: FunctionId) -> list[Function]:
     function = visible[target]
     above = [f for key, f in visible.items() if key.path != target.path or f.last_line < function.first_line]
     others = [f for f in above if not is_action(f) and not (f.parent and f.parent is function.parent)]
-    wording = Wording(function.docstring)
+    wording = wording_of(function.docstring)
     named = [f for f in others if not f.parent and wording.names(f.name)]
     return [f for f in others if f.parent or f in named] if named and not is_action(function) else others
 
@@ -139,7 +139,7 @@ def _records(files: Mapping[str, str], path: str) -> list[str]:
 def _about_class(function: Function, source: str) -> str:
     """The finished methods come before the request, so that the prompt only grows, and stays cached."""
     assert function.parent
-    wording = Wording(ast.get_docstring(function.parent) or "")
+    wording = wording_of(ast.get_docstring(function.parent) or "")
     lines = [
         f"We are writing the Python class `{function.parent.name}`. {wording.prose}".strip(),
         wording.examples,
@@ -148,7 +148,7 @@ def _about_class(function: Function, source: str) -> str:
         f for f in functions(source).values() if f.parent is function.parent and f.name != function.name
     ]
     if function.node.name in CONSTRUCTORS:
-        lines += [f"- `{_call(method)}`: {Wording(method.docstring).sentences[0]}" for method in others]
+        lines += [f"- `{_call(method)}`: {wording_of(method.docstring).sentences[0]}" for method in others]
     elif finished := [_code(f) for f in others if not f.is_stub and f.first_line < function.first_line]:
         members = textwrap.indent("\n\n".join(finished), "    ")
         lines += ["So far:", fenced(f"{_class_head(function.parent)}\n{members}", "python")]

@@ -12,7 +12,7 @@ from reposketch_shared.prompts import grammars
 from reposketch_shared.prompts.outputs import output_templates
 from reposketch_shared.readme.vocabulary import PATH_NAMES
 from reposketch_shared.repair.wiring import action_start, is_action
-from reposketch_shared.repair.wording import MISSING_FILE, Wording
+from reposketch_shared.repair.wording import MISSING_FILE, Wording, wording_of
 
 MOST_CALLS = 3
 ABOUT_PATTERNS = r"\b(runs?|sequences?) of\b|characters? (other than|that (is|are) not)|regular expression"
@@ -35,7 +35,7 @@ def steerings(
     function: Function, helpers: Sequence[Function], indent: str, inputs: Collection[str]
 ) -> list[Steering]:
     """The likeliest first. `inputs` are words that the README's examples pass in."""
-    wording = Wording(function.docstring)
+    wording = wording_of(function.docstring)
     # A small model guards everything, and so refuses input that the README allows.
     never = ["assert ", "if not isinstance", "raise", "class "]
     never += (
@@ -53,7 +53,7 @@ def steerings(
 
     if is_action(function):
         lines = action_start(function, helpers)
-        stated = " ".join(text for helper in helpers for text in Wording(helper.docstring).strings)
+        stated = " ".join(text for helper in helpers for text in wording_of(helper.docstring).strings)
         templates = output_templates(wording.examples, " ".join([stated, *inputs]))
         starts = [grammars.printing(templates, with_steps=steps) for steps in (False, True) if templates]
         return [steering(start, lines) for start in [*starts, ""]]

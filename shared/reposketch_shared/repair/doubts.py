@@ -12,7 +12,7 @@ from reposketch_shared.code.functions import Function
 from reposketch_shared.code.names import parameter_names, used_by
 from reposketch_shared.code.syntax import nodes_in
 from reposketch_shared.repair.wiring import is_action
-from reposketch_shared.repair.wording import MISSING_FILE, NUMBER, Wording
+from reposketch_shared.repair.wording import MISSING_FILE, NUMBER, Wording, wording_of
 
 # What the words ask for, and any of the ways in which code does it.
 CUES = {
@@ -59,7 +59,7 @@ def weight(function: Function, others: Collection[Function], inputs: Collection[
 
 def doubts(function: Function, others: Collection[Function]) -> list[Doubt]:
     """`others` are the functions that it could call."""
-    wording = Wording(function.docstring)
+    wording = wording_of(function.docstring)
     if function.is_stub or not wording.prose:
         return []
     body = function.body

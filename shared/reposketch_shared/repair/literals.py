@@ -6,12 +6,12 @@ import re
 from reposketch_shared.code.functions import Function, FunctionNode
 from reposketch_shared.code.syntax import copied
 from reposketch_shared.readme.changes import differences, means_the_same
-from reposketch_shared.repair.wording import NUMBER, Wording
+from reposketch_shared.repair.wording import NUMBER, wording_of
 
 
 def with_new_literals(function: Function, old_docstring: str) -> FunctionNode | None:
     """None unless each changed value stands exactly once in the old wording and in the body."""
-    old, new = Wording(old_docstring).rules, Wording(function.docstring).rules
+    old, new = wording_of(old_docstring).rules, wording_of(function.docstring).rules
     node, changed = copied(function.node), {}
     constants = [n for statement in node.body[1:] for n in ast.walk(statement) if isinstance(n, ast.Constant)]
     for before, after in differences(old, new):

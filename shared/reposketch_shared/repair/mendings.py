@@ -16,7 +16,7 @@ from reposketch_shared.repair.doubts import (
     swapped_calls,
     weight,
 )
-from reposketch_shared.repair.wording import NUMBER, Wording
+from reposketch_shared.repair.wording import NUMBER, Wording, wording_of
 
 OTHER_SIDE: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Lt: ast.LtE,
@@ -37,7 +37,7 @@ def least_doubted(function: Function, others: Collection[Function], inputs: Coll
 
 def mendings(function: Function, others: Collection[Function]) -> Iterator[FunctionNode]:
     """Each is a guess, to be kept only if it settles a doubt."""
-    wording = Wording(function.docstring)
+    wording = wording_of(function.docstring)
     steps: list[Callable[[FunctionNode, Wording], None]] = [
         _drop_guards,
         _move_limits,

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from reposketch_shared.code.functions import Function, FunctionNode
 from reposketch_shared.repair.mendings import OTHER_SIDE, wrapped
-from reposketch_shared.repair.wording import Wording
+from reposketch_shared.repair.wording import Wording, wording_of
 
 OTHER_OPERATORS: dict[type[ast.operator], tuple[type[ast.operator], ...]] = {
     ast.Add: (ast.Sub,),
@@ -27,7 +27,7 @@ Mismatch = tuple[str, str]
 
 def mutations(function: Function, mismatches: Sequence[Mismatch]) -> Iterator[FunctionNode]:
     """The likeliest come first."""
-    wording = Wording(function.docstring)
+    wording = wording_of(function.docstring)
     nodes = [node for statement in function.statements for node in ast.walk(statement)]
     for variants in (_reworded, _converted, _simplified, _altered):
         for node in nodes:

@@ -8,7 +8,7 @@ from itertools import permutations
 from reposketch_shared.code.functions import Function
 from reposketch_shared.code.names import parameter_names
 from reposketch_shared.readme.vocabulary import PATH_NAMES, SAVING
-from reposketch_shared.repair.wording import Wording
+from reposketch_shared.repair.wording import wording_of
 
 LONGEST_CHAIN = 4
 MOST_LINKS = 7
@@ -54,7 +54,7 @@ def action_start(function: Function, others: Collection[Function]) -> list[str]:
     if methods and len(_required(methods[0])) <= len(values) <= len(_parameters(methods[0])):
         gives = any(isinstance(node, ast.Return) and node.value for node in ast.walk(methods[0].node))
         lines.append(f"{'result = ' * gives}{holder}.{methods[0].node.name}({', '.join(values)})")
-        if savers and len(_required(savers[-1])) == 2 and SAVING.search(Wording(function.docstring).prose):
+        if savers and len(_required(savers[-1])) == 2 and SAVING.search(wording_of(function.docstring).prose):
             arguments = ("path" if re.search(PATH_NAMES, name) else holder for name in _required(savers[-1]))
             lines.append(f"{savers[-1].name}({', '.join(arguments)})")
     return lines

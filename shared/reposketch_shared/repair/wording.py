@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from reposketch_shared.readme.sentences import SENTENCE_END, SPAN, split_prose
 from reposketch_shared.readme.vocabulary import RAISING
 
+CACHED_WORDINGS = 2048
 NUMBER = r"(?<![\w.])\d+(?:\.\d+)?(?![\w%]|\.\d)|\d+(?:\.\d+)?(?=%)"
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 LIMIT = rf"`?(?P<limit>{NUMBER})`?"
@@ -65,20 +66,20 @@ class Wording:
             return False
         return bool(self.says(rf"(?<!like )(?<!as )(?<!inverse of )(?<!opposite of )`{function}[`(]"))
 
-    @property
+    @cached_property
     def has_condition(self) -> bool:
         """Whether a sentence sets a case apart, other than for an error."""
-        plain = (sentence for sentence in self.sentences if not Wording(sentence).exceptions)
+        plain = (sentence for sentence in self.sentences if not wording_of(sentence).exceptions)
         return any(
             re.search(r"^(If|When|Unless|With no|Without|No)\b|\b(if|unless|only .* when)\b", s)
             for s in plain
         )
 
-    @property
+    @cached_property
     def has_cases(self) -> bool:
         return bool(self.exceptions or self.limits or self.says(CASES) or not self.says(r"\b(the|a|an|of)\b"))
 
-    @property
+    @cached_property
     def numbers(self) -> set[float]:
         """Those written in digits. Words count things more often than they state values."""
         text = " ".join(WORKED_EXAMPLE.sub("", sentence) for sentence in self.sentences)
@@ -86,13 +87,13 @@ class Wording:
             float(number) for number in re.findall(NUMBER, re.sub(r"`[^`]*[^`\d.][^`]*`|\w+-\w+", "", text))
         }
 
-    @property
+    @cached_property
     def strings(self) -> list[str]:
         """Quoted values, but not patterns such as "HH:MM"."""
         quoted = [span[1:-1] for span in SPAN.findall(self.rules) if re.fullmatch(r"([\"'])[^\"']*\1", span)]
         return [text for text in quoted if not re.search(r"[A-Z]{2}|[A-Z]:|[<{]", text)]
 
-    @property
+    @cached_property
     def exceptions(self) -> list[str]:
         named = [
             (span.rpartition(".")[2], sentence)
@@ -102,18 +103,18 @@ class Wording:
         raised = [name for name, sentence in named if name.endswith("Error") or RAISING.search(sentence)]
         return [name for name in dict.fromkeys(raised) if re.fullmatch(r"[A-Z][a-z]+[A-Z]\w+", name)]
 
-    @property
+    @cached_property
     def message(self) -> str:
         """Of the error that it raises, with names in braces."""
         found = re.search(r"error's message is `([^`]+)`", self.prose)
         return found[1] if found else ""
 
-    @property
+    @cached_property
     def decimals(self) -> int | None:
         found = self.says(r"\b(\d) decimal")
         return int(found[1]) if found else None
 
-    @property
+    @cached_property
     def digits(self) -> int | None:
         found = self.says(r"\b(?:to|with|as) (\d) digits|\b(\d)-digit")
         return int(found[1] or found[2]) if found else None
@@ -130,3 +131,7 @@ class Wording:
         if self.says(r"not positive|must be positive"):
             down.add(0)
         return {limit: limit in up for limit in up ^ down}
+
+
+wording_of = lru_cache(maxsize=CACHED_WORDINGS)(Wording)
+"""Each attempt at a body, and each brief that shows it, reads its docstring again."""

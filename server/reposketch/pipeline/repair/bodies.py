@@ -27,7 +27,7 @@ from reposketch_shared.repair.imports import lacks_names, with_missing_imports
 from reposketch_shared.repair.mendings import least_doubted
 from reposketch_shared.repair.mutations import mutations
 from reposketch_shared.repair.wiring import chains, is_action
-from reposketch_shared.repair.wording import Wording
+from reposketch_shared.repair.wording import wording_of
 
 MAX_VARIANTS = 24
 MUTATED_CANDIDATES = 6
@@ -72,7 +72,9 @@ class BodySearch:
         """Tries the rows of calls that its parameters allow, where the README has it call others."""
         files = self._job.project.files
         function = functions(files[target.path])[target.name]
-        is_wiring = is_action(function) or Wording(function.docstring).says(r"\b(chains?|combines?|calls)\b")
+        is_wiring = is_action(function) or wording_of(function.docstring).says(
+            r"\b(chains?|combines?|calls)\b"
+        )
         if not is_wiring or target not in self._keeper.doubted or self._job.instructions:
             return False
         header = f"def {target.name}({ast.unparse(function.node.args)}):"
@@ -88,9 +90,10 @@ class BodySearch:
         mended = self.mended(target, code)
         self._pool.setdefault(target, []).append(mended)
         is_kept = await self._keeper.offer(self.patch(target, mended), how, if_equal=if_equal)
-        if mended != code and await self._fails_with(target, self._with(target, mended)):
+        files = dict(self._job.project.files) if is_kept else self._with(target, mended)
+        if mended != code and await self._fails_with(target, files):
             is_kept |= await self._keeper.offer(self.patch(target, code), how)
-        return await self._mutate(target, mended) or is_kept
+        return await self._mutate(target, mended, files) or is_kept
 
     async def retry_earlier_answers(self, target: FunctionId) -> bool:
         """One that lost may win once more of the code around it works."""
@@ -127,9 +130,11 @@ class BodySearch:
         failures = failures_in(await self._job.inspector.report(files), files)
         return [failure for failure in failures if failure.run and failure.suspects.get(target, 0) >= 1]
 
-    async def _mutate(self, target: FunctionId, code: str, edits: int = MOST_EDITS) -> bool:
-        """Only a body that comes near its docstring is edited: any other could pass an example by chance."""
-        files = self._with(target, code)
+    async def _mutate(self, target: FunctionId, code: str, files: Files, edits: int = MOST_EDITS) -> bool:
+        """Only a body that comes near its docstring is edited: any other could pass an example by chance.
+
+        `files` are the project with that body.
+        """
         runs = [
             f.run
             for f in await self._fails_with(target, files)
@@ -156,7 +161,7 @@ class BodySearch:
             return False
         gaps = {m: distance(await self._quick_report(self._with(target, m))) for m in [code, *faithful]}
         nearest = min(gaps, key=gaps.__getitem__)
-        return nearest != code and await self._mutate(target, nearest, edits - 1)
+        return nearest != code and await self._mutate(target, nearest, self._with(target, nearest), edits - 1)
 
     async def _quick_report(self, files: Files) -> Report:
         return await self._job.inspector.report(files, examples_only=True)
