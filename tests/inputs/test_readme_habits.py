@@ -31,7 +31,7 @@ def signatures(*parts):
         ("The price is net*rate*count.", "The price is net*rate*count."),
         ("It is *very* quick.", "It is very quick."),
         ("One a line<br>and no more.", "One a line and no more."),
-        ("<table><tr><td>tea</td><td>12</td></tr></table>", "tea 12 ;"),
+        ("<table><tr><td>tea</td><td>12</td></tr></table>", "| tea | 12 |"),
         ("<pre>\na &lt; b\n  c\n</pre>", "```\na < b\n  c\n```"),
         ("Open [the till](http://localhost:8123/till).", "Open the till (http://localhost:8123/till)."),
         ("## Contents\n\n- Usage\n- Tea, in tins\n\n## Usage", "- Tea, in tins\n\n## Usage"),

@@ -1,6 +1,6 @@
 """Checks a snapshot of a project against its README."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from reposketch.verify.running import Round
 from reposketch.verify.sandbox import Sandbox
 from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.static.findings import static_checks
+from reposketch.verify.varying import with_varying_excused
 from reposketch.verify.verdicts import Judge
 from reposketch_shared.code.distributions import distribution_of
 from reposketch_shared.readme.document import Readme
@@ -71,14 +72,21 @@ class Checker:
         if not self._sandbox:
             return round_.runs(Observed({}, NO_SANDBOX), judge)
         run = partial(observe, snapshot=snapshot, sandbox=self._sandbox, environment=self._environment)
-        if not snapshot.is_large:
-            return round_.runs(run(round_.jobs), judge)
-        passed = PassedImports(known, snapshot, self._sandbox.name)
-        holding = passed.holding(round_.jobs)
-        observed = run([job for job in round_.jobs if job.name not in holding], shares_packages=True)
-        whole = replace(observed, by_job=holding | observed.by_job)
-        if whole.depends_on_order(round_.jobs) or (holding and observed.changed_code):
-            return round_.runs(run(round_.jobs), judge)
-        runs = round_.runs(whole, judge)
-        passed.note(runs, observed)
-        return runs
+        if snapshot.is_large:
+            runs = _large_round(round_, judge, PassedImports(known, snapshot, self._sandbox.name), run)
+        else:
+            runs = round_.runs(run(round_.jobs), judge)
+        return with_varying_excused(runs, self._readme, snapshot, partial(run, round_.example_jobs))
+
+
+def _large_round(
+    round_: Round, judge: Judge, passed: PassedImports, run: Callable[..., Observed]
+) -> list[Run]:
+    holding = passed.holding(round_.jobs)
+    observed = run([job for job in round_.jobs if job.name not in holding], shares_packages=True)
+    whole = replace(observed, by_job=holding | observed.by_job)
+    if whole.depends_on_order(round_.jobs) or (holding and observed.changed_code):
+        return round_.runs(run(round_.jobs), judge)
+    runs = round_.runs(whole, judge)
+    passed.note(runs, observed)
+    return runs

@@ -33,7 +33,7 @@ def same_result(expected: str, source: str, printed: str, value: str | None, val
             return True
         case ast.List() | ast.Tuple() | ast.Set() | ast.Dict():
             return _same_notation(expected, printed)
-    return (_same_notation if "frozenset({" in expected else same_text)(expected, printed)
+    return (_same_notation if re.search(r"\w\(\{", expected) else same_text)(expected, printed)
 
 
 def same_output(expected: str, stdout: str, stderr: str, may_be_error: bool) -> bool:
@@ -45,7 +45,8 @@ def same_output(expected: str, stdout: str, stderr: str, may_be_error: bool) -> 
 def same_error(expected: str, classes: list[str], message: str) -> bool:
     """`expected` is `KeyError` or `shop.OutOfStock: no tea`; `classes` includes the bases."""
     name, _, text = expected.partition(": ")
-    return name.rpartition(".")[2] in classes and (not text or same_text(text, message))
+    is_same = not text or same_text(text, message) or same_text(text, message.partition("\n")[0])
+    return name.rpartition(".")[2] in classes and is_same
 
 
 def _same_notation(expected: str, got: str) -> bool:
@@ -65,14 +66,25 @@ def _same_node(expected: ast.AST, got: ast.AST) -> bool:
             return len(ours) == len(theirs) and all(map(_same_node, ours, theirs, strict=True))
         case ast.Set(ours), ast.Set(theirs):
             return sorted(map(ast.unparse, ours)) == sorted(map(ast.unparse, theirs))
-        case ast.Call(ast.Name("frozenset"), [our]), ast.Call(ast.Name("frozenset"), [their]):
-            return _same_node(our, their)
+        case ast.Call(ast.Name("OrderedDict"), [our]), ast.Call(ast.Name("OrderedDict"), [their]):
+            return _same_node(_pairs(our), _pairs(their))
+        case ast.Call(maker, [our], []), ast.Call(other, [their], []) if not isinstance(our, ast.Constant):
+            return _same_node(maker, other) and _same_node(our, their)
         case ast.Dict(), ast.Dict():
             wanted, found = _entries(expected), _entries(got)
             return wanted.keys() == found.keys() and all(_same_node(wanted[k], found[k]) for k in wanted)
         case ast.UnaryOp(ast.USub(), our), ast.UnaryOp(ast.USub(), their):
             return _same_node(our, their)
     return ast.unparse(expected) == ast.unparse(got)
+
+
+def _pairs(node: ast.expr) -> ast.expr:
+    """As Python showed an OrderedDict before 3.12."""
+    if not isinstance(node, ast.Dict):
+        return node
+    return ast.List(
+        [ast.Tuple([key, value]) for key, value in zip(node.keys, node.values, strict=True) if key]
+    )
 
 
 def _entries(node: ast.Dict) -> dict[str, ast.expr]:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from reposketch.verify.harness.messages import Job
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.code.functions import parse, parses
+from reposketch_shared.code.functions import functions, parse, parses
 from reposketch_shared.code.names import defined_in
 from reposketch_shared.readme.commands import Command, parse_command
 from reposketch_shared.readme.example import Example, ExampleKind
@@ -56,7 +56,8 @@ class Scope:
     def __init__(self, snapshot: Snapshot) -> None:
         self._modules = snapshot.modules
         self._bound: set[str] = set()
-        self._bound_to_modules: set[str] = set()
+        self._assigned: set[str] = set()
+        """Those of them that no import has bound."""
         self._files = snapshot.files
 
     @cached_property
@@ -76,21 +77,32 @@ class Scope:
     def enter(self, source: str) -> list[str]:
         """The imports that must run first. Afterwards the source's own names count as bound."""
         imports = self.imports_for(source)
-        self._bound |= bound_names(source)
-        self._bound_to_modules -= bound_names(source) | {line.rpartition(" ")[2] for line in imports}
-        self._bound_to_modules |= {*re.findall(r"^import (\w+)$", source)}
+        self._bound |= (bound := bound_names(source))
+        is_import = source.startswith(("import ", "from "))
+        self._assigned = self._assigned - bound if is_import else self._assigned | bound
         return imports
 
     def imports_for(self, source: str) -> list[str]:
-        # An `import shop` in one example may hide the function that `from shop import shop` gave another.
-        hidden = self._bound_to_modules & {*re.findall(r"(?<![\w.])(\w+)\(", source)}
-        unbound = sorted(outer_names(source) - (self._bound - hidden))
-        imports = [self._project_import(name) or _library_import(name, source) for name in unbound]
+        # Examples may import `shop`, and also its function `shop`. Each step gets the one that it uses.
+        twofold = {name for name in outer_names(source) - self._assigned if self._is_twofold(name)}
+        unbound = sorted(outer_names(source) - (self._bound - twofold))
+        modules = {name for name in twofold if re.search(rf"(?<![\w.]){name}\.[^\W_]", source)}
+        imports = [
+            f"import {name}"
+            if name in modules
+            else self._project_import(name) or _library_import(name, source)
+            for name in unbound
+        ]
         dotted = {ast.unparse(node) for node in ast.walk(parse(source)) if isinstance(node, ast.Attribute)}
         submodules = sorted(
             name for name in dotted & self._modules.keys() if name.partition(".")[0] in unbound
         )
         return [*filter(None, imports), *(f"import {name}" for name in submodules)]
+
+    def _is_twofold(self, name: str) -> bool:
+        if name not in self._modules or name not in self._homes:
+            return False
+        return name in functions(self._files[self._modules[self._homes[name]]])
 
     def _project_import(self, name: str) -> str:
         # A function named like its package is the likelier meaning of a bare name.

@@ -13,8 +13,11 @@ from reposketch_shared.readme.commands import RUN_BY_PYTHON
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
-NO_DISPLAY = re.compile(r"(?i)\$DISPLAY|connect to display|video device|setupterm|find terminal|cbreak\(\)")
-FILE_NAME = re.compile(r"(?<![\w@:/.])[\w./-]*\w\.[a-z][a-z\d]{1,6}\b(?![(.@])")
+NO_DISPLAY = re.compile(
+    r"(?i)\$DISPLAY|connect to display|video device|setupterm|find terminal|cbreak\(\)"
+    r"|only .{,20} in a terminal|not a (?:terminal|tty)"
+)
+FILE_NAME = re.compile(r"(?<![\w@:/.])[\w./-]*\w\.[a-z][a-z\d]{1,8}\b(?![(.@])")
 SAVING = re.compile(
     r"(?i)(?<![a-z])(?:add|save|write|create|new|init|set|put|dump|export|store|db|o|out\w*)(?![a-z])"
 )
@@ -22,6 +25,10 @@ STARTS_EMPTY = re.compile(r"(?i)(?=.*(?:not exist|n't exist|missing|no existe))(
 INTERACTIVE = re.compile(r"(?i)\b(?:interactive\w*|prompts?|asks?|stdin|standard input|enter|menu|play\w*)\b")
 LEFT_TO_THE_READER = re.compile(r"path/to/|[\[(]\.\.\.[\])]")
 MILLIONS = re.compile(r"(?<![\d.])\d(?:_?\d){6}|10 ?\*\* ?[6-9]")
+NOT_THERE = re.compile(r"(?i)no such|not (?:be )?found|n(?:o|')t exist|not a (?:valid )?(?:file|dir|folder)")
+OF_AN_INPUT = r"(?: -i[ =]| --(?:in|from|read|import|load|add-)[\w-]*[ =]|\b(?:from|read)_\w+\(.)"
+"""What stands before the name of a file that must be there."""
+TAKES_NO_VALUES = re.compile(r"\w\((?:[A-Z]\w*)?\)+\Z")
 SANDBOX_HOME = re.compile(r"reposketch-\w+[/\\]+home")
 
 Excuse = tuple[Obstacle, str]
@@ -63,7 +70,18 @@ class Excuses:
             return f"the example uses `{seen.missing}`, which the README never defines"
         if name := self._missing_input(seen, example):
             return f"the example reads {name}, which the README does not show"
+        if name := self._missing_variable(seen, example):
+            return f"the example needs the environment variable {name}"
+        if "EOFError" in seen.errors and example.kind is ExampleKind.PYTHON and self.is_interactive:
+            return "the example waits for input from the keyboard"
         return _unrepeatable(seen, example)
+
+    def _missing_variable(self, seen: Observation, example: Example) -> str:
+        """One that the README has its reader set, but not for this step."""
+        exported = re.findall(r"\bexport ([A-Z][A-Z\d_]{3,})=", self._text)
+        complaint = set(re.findall(r"\w+", seen.message + seen.stderr))
+        unset = (name for name in exported if name in complaint and f"{name}=" not in example.source)
+        return "" if _shows_an_error(example) else next(unset, "")
 
     def _missing_module(self, seen: Observation) -> Excuse | None:
         module = seen.missing.partition(".")[0]
@@ -96,31 +114,53 @@ class Excuses:
         return any(map(mention.search, self._prose))
 
     def _missing_input(self, seen: Observation, example: Example) -> str:
-        if (example.expected or "").startswith(RAISES) or example.exit_status != 0:
+        if _shows_an_error(example):
             return ""
-        names = [name for name in file_names(example) if name not in self._snapshot.paths]
         complaint = seen.message + seen.stdout + seen.stderr
-        touched = [name for name in names if name in seen.opened or name in complaint]
-        return next((name for name in touched if self._is_input_only(name)), "")
+        names = file_names(example)
+        if NOT_THERE.search(complaint):
+            names += _paths_in(example)
+        if "FileNotFoundError" in seen.errors and seen.missing:
+            names.append(seen.missing)
+        touched = (name for name in names if name in seen.opened or name in complaint)
+        return next((name for name in touched if not self._holds(name) and self._is_input_only(name)), "")
+
+    def _holds(self, name: str) -> bool:
+        return any(f"{path}/".startswith(f"{name.rstrip('/')}/") for path in self._snapshot.paths)
 
     def _is_input_only(self, name: str) -> bool:
         """As opposed to a file that the README shows, or that the project is meant to make."""
-        first = next(other for other in self._examples if name in file_names(other))
+        whole = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-])")
+        first = next((other for other in self._examples if whole.search(other.source)), None)
         sentences = (sentence for text in self._prose for sentence in text.split(". "))
+        if not first or first.kind is ExampleKind.FILE or any(map(STARTS_EMPTY.match, sentences)):
+            return False
         # In `-i a.txt -o b.csv`, only the second is made.
         rest = re.sub(rf" (?:-o|--out[\w-]*)[ =](?!{re.escape(name)})\S+", "", first.source).replace(name, "")
-        is_made = SAVING.search(rest) or any(map(STARTS_EMPTY.match, sentences))
-        return first.kind is not ExampleKind.FILE and not is_made
+        return not SAVING.search(rest) or bool(re.search(OF_AN_INPUT + re.escape(name), first.source))
+
+
+def _shows_an_error(example: Example) -> bool:
+    return (example.expected or "").startswith(RAISES) or example.exit_status != 0
 
 
 def _unrepeatable(seen: Observation, example: Example) -> str:
     if seen.errors and (gap := LEFT_TO_THE_READER.search(example.source)) and not example.expected:
         return f"the example leaves `{gap[0]}` for its reader to fill in"
+    is_usage = "SystemExit" in seen.errors and "usage:" in (seen.stderr + seen.stdout).lower()
+    if is_usage and TAKES_NO_VALUES.search(example.source):
+        return "the example reads a command line, which it is not given"
     if seen.stop == "loop" and MILLIONS.search(example.source):
         return "the example may need more time than a step is given"
     if not seen.errors and SANDBOX_HOME.search(seen.stdout + (seen.value or "")):
         return "the example shows a result that depends on the home folder"
     return ""
+
+
+def _paths_in(example: Example) -> list[str]:
+    """A command's arguments that may be folders, or files without a suffix."""
+    line = example.source if example.kind is ExampleKind.COMMAND else ""
+    return re.findall(rf"(?:{OF_AN_INPUT}| (?=[a-zA-Z~.][\w.-]*/))([\w~./-]+)(?!\S)", line)
 
 
 def file_names(example: Example) -> list[str]:

@@ -27,8 +27,8 @@ class Round:
         steps = list(example_jobs(examples, snapshot))
         self._examples = {job.name: example for example, job in steps}
         # Examples go first, to find the folder as a new user would: importing a script can write files.
-        self.jobs = [job for _, job in steps]
-        self.jobs += [
+        self.example_jobs = [job for _, job in steps]
+        self.jobs = self.example_jobs + [
             Job("import", f"import {module}", module, [path], is_in_package=_marker(path) in snapshot.files)
             for module, path in sorted(snapshot.modules.items())
             if imports and path not in NOT_IMPORTABLE

@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 
 from reposketch_shared.readme.blocks import SHELL_LANGUAGES, Block
-from reposketch_shared.readme.commands import Command, Operator, echoed, parse_command, shell_words
+from reposketch_shared.readme.commands import RUNNERS, Command, Operator, echoed, parse_command, shell_words
 from reposketch_shared.readme.error_rules import ErrorRules
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.results import MARKER, stated_result
@@ -16,6 +16,9 @@ PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+|\[\w+@[^\]]+\])?\$>?(?: +|$|(?=[a-
 OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")
+NEVER_TYPED = re.compile(r"-\w,|\[(?:--?[a-z][\w-]*|[A-Z_]{3,})\](?:\.\.\.)?")
+"""From a list of options, or a synopsis, even if it shows output."""
+EXPORT = re.compile(r"""export (?P<assignment>(?P<name>[A-Z][A-Z\d_]*)=(?:[\w.,:@+-]+|"[\w .,-]*"))""")
 NEARBY = 50
 """The commands before and after a file that are searched for its name."""
 TRANSCRIPT_LANGUAGES = ("console", "terminal", "shell-session", "shellsession")
@@ -40,6 +43,7 @@ def console_steps(block: Block, programs: Collection[str], rules: ErrorRules) ->
     steps: list[Example] = []
     entries = list(_entries(block))
     shows_output, has_run = any(entry.output for entry in entries), False
+    exported: dict[str, str] = {}
     for index, entry in enumerate(entries):
         shown = "\n".join(entry.output).rstrip()
         step = Example(ExampleKind.COMMAND, entry.text, shown or None, block.id, entry.line)
@@ -53,9 +57,12 @@ def console_steps(block: Block, programs: Collection[str], rules: ErrorRules) ->
             steps[-1] = replace(steps[-1], exit_status=int(shown))
         elif command and _calls(command, programs):
             is_synopsis = any(map(PLACEHOLDER_ARGUMENT.fullmatch, command.arguments))
-            if not is_synopsis or shows_output:
+            if (not is_synopsis or shows_output) and not any(map(NEVER_TYPED.fullmatch, command.arguments)):
+                step = replace(step, source=_with_variables(step.source, exported.values()))
                 steps.append(rules.applied(step, is_last=0 < index == len(entries) - 1))
                 entry.is_call = has_run = True
+        elif setting := EXPORT.fullmatch(entry.text):
+            exported[setting["name"]] = setting["assignment"]
         elif file := _shown_file(entry.text, shown):
             is_written = entry.text == f"cat {file[0]}" and _is_written(file[0], entries, index, has_run)
             kind = ExampleKind.WRITTEN_FILE if is_written else ExampleKind.FILE
@@ -66,6 +73,12 @@ def console_steps(block: Block, programs: Collection[str], rules: ErrorRules) ->
 def is_inside(name: str) -> bool:
     """Whether a file name stays in the folder where the examples run."""
     return bool(re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)*|\.\w[\w.-]*", name.removeprefix("./")))
+
+
+def _with_variables(line: str, assignments: Iterable[str]) -> str:
+    """As it is if they cannot stand before it, as with a pipe."""
+    whole = " ".join([*assignments, line])
+    return whole if parse_command(whole) and not RUNNERS.match(line) else line
 
 
 def _calls(command: Command, programs: Collection[str]) -> bool:

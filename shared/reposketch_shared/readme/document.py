@@ -15,8 +15,9 @@ CONTENTS, CHANGE_LOG = "table of contents", "change log"
 NEVER_REQUIREMENTS = {
     CONTENTS: r"(table of )?contents|toc|índice|sommaire|inhalt(sverzeichnis)?|目录",
     "licence": r"licen[cs](e|ing|ia)s?( information)?|lizenz|copyright( and licen[cs]e)?|许可证?|开源协议",
-    CHANGE_LOG: r"change ?logs?|changes|release (notes|information)|(change|release|version) history"
-    r"|what's (new|changed)|new contributors|更新日志",
+    CHANGE_LOG: r"change ?logs?|changes|release (notes|information)"
+    r"|(change|release|revision|version) history( / release notes)?|what's (new|changed)|new contributors"
+    r"|更新日志",
 }
 MINOR_SECTIONS = {
     "dependency list": r"dependencies|requirements|prerequisites|dependencias|依赖项?",
@@ -28,6 +29,7 @@ NOISE = {
     Kind.FOREIGN: "include and raw directives",
 }
 RELEASE = re.compile(r"(?i)\W*(?:(?:v|version |release )\d+\.\d|\d+\.\d+(?:\.\d|$| [(-]))")
+BARE_RELEASE = re.compile(r"v?\d+\.\d+\.\d+")
 DATED_RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d[\w.]*\W+(?:\w+\W+){0,2}(?:19|20)\d\d\b")
 
 
@@ -106,7 +108,7 @@ def _topics(blocks: list[Block], dropped: Collection[str]) -> Iterator[str | Non
     """For each block, the kind of section to drop that it belongs to."""
     headings = [block.text for block in blocks if block.kind is Kind.HEADING]
     titles = set(map(_bare, headings))
-    releases = set(filter(DATED_RELEASE.match, headings))
+    releases = {*filter(DATED_RELEASE.match, headings), *filter(BARE_RELEASE.fullmatch, headings)}
     topic = None
     for block in blocks:
         # Releases may stand on the level of the change log's own heading.

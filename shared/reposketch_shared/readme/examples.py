@@ -28,6 +28,7 @@ FILE_NAME = re.compile(r"[\w./-]*\w\.[a-z]{2,6}\b")
 CODE_SUFFIXES = (".py", ".pyc", ".pth", ".sh", ".bat", ".ps1")
 NOT_INPUTS = (*CODE_SUFFIXES, "pyproject.toml", "requirements.txt", "README.md", "README.rst")
 INSTALLED_FILE = re.compile(r"'?/\S*/site-packages/\S*")
+IMPORTED = re.compile(r"(?m)^(?:from|import) (\w+)")
 HELP = re.compile(r" (?:-h|--help)$")
 MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.,]\d{3}")
 
@@ -71,7 +72,8 @@ def _repeatable(examples: list[Example]) -> Iterator[Example]:
     for step in examples:
         shown, is_command = step.expected or "", step.kind is ExampleKind.COMMAND
         # The wording and width of a help screen are those of a library's version.
-        is_help = is_command and HELP.search(step.source) and re.match(r"(?i)\s*usage:", shown)
+        is_usage = is_command and HELP.search(step.source) and re.match(r"(?i)\s*usage:", shown)
+        is_help = is_usage or step.source.startswith("help(")
         is_logged = is_command and not given and MOMENT.search(shown)
         is_installed = INSTALLED_FILE.fullmatch(shown) and "site-packages" not in step.source
         if step.kind is not ExampleKind.FILE and (is_help or is_logged or is_installed):
@@ -86,14 +88,18 @@ def _check_count(examples: list[Example]) -> None:
 
 
 def _scripts_started(commands: list[Example], shown: list[tuple[str, Block]]) -> list[Example]:
-    """The reader's own scripts that the commands start, as last shown before them, or else first after."""
+    """The reader's own scripts that the commands need, as last shown before them, or else first after."""
     first = commands[0]
     started = {script_of(call) for step in commands for call in RUN_BY_PYTHON.finditer(step.source)}
+    started.update(word for step in commands for word in step.source.split())
     texts: dict[str, str] = {}
     for name, block in shown:
-        if name in started and (block.line < first.line or name not in texts):
+        if block.line < first.line or name not in texts:
             texts[name] = block.text + "\n"
-    return [Example(ExampleKind.FILE, name, text, first.block, first.line) for name, text in texts.items()]
+    used = [text for name, text in texts.items() if name in started]
+    started.update(f"{module}.py" for text in used for module in IMPORTED.findall(text))
+    saved = (name for name in texts if name in started)
+    return [Example(ExampleKind.FILE, name, texts[name], first.block, first.line) for name in saved]
 
 
 def _in_time(file: Example, introduction: Block, earlier: list[Example]) -> Example:

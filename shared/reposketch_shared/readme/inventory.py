@@ -37,10 +37,11 @@ class Inventory:
         self._read_imports()
 
     @cached_property
-    def subclasses(self) -> set[str]:
-        """The classes that examples derive from the project's, and that are thus their reader's own."""
+    def readers_classes(self) -> set[str]:
+        """The classes that examples derive from the project's, or define and use beside what they import."""
         ours = {*self._members, *self._layout.packages}
-        return {name for name, bases in self._usage.bases.items() if not ours.isdisjoint(bases)}
+        derived = {name for name, bases in self._usage.bases.items() if not ours.isdisjoint(bases)}
+        return derived | (self._usage.tried_classes - ours if self._members else set())
 
     @cached_property
     def unplaced_methods(self) -> set[str]:
@@ -51,7 +52,8 @@ class Inventory:
 
     def may_be_module(self, holder: str) -> bool:
         """After `from shop import shop`, `shop.open()` is not the package's. `shop.RATES` is a constant."""
-        is_other = holder in self._members or re.search(r"\.[A-Z_]+\b|[(\[]", holder)
+        is_called = "." in holder and holder in self._usage.calls
+        is_other = is_called or holder in self._members or re.search(r"\.[A-Z_]+\b|[(\[]", holder)
         return self._layout.holds(holder) and not is_other
 
     def method(self, holder: str, name: str) -> Symbol | None:

@@ -23,7 +23,7 @@ READERS_FOLDER = re.compile(r"(?:my|your)[_-]")
 OF_A_PROJECT = re.compile(r"[^/]+/(?:README.*|setup\.py|pyproject\.toml|requirements\.txt|main\.py|tests/.*)")
 """What stands in a project's folder, and not in a package's."""
 BESIDE_THE_CODE = re.compile(
-    r"tests?|test_.*|docs?|examples?|demos|scripts|tools|bin|bench(marks)?|setup|conftest|Lib|python"
+    r"tests?|test_.*|docs?|examples?|demos|scripts|tools|bin|bench(marks?)?|setup|conftest|Lib|python"
 )
 """Files and folders that are no package of the project."""
 
@@ -49,12 +49,12 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     imported = [each.module.partition(".")[0] for each in usage.imports]
     started = {word.replace("-", "_") for block in readme.blocks for word in first_words(block)}
     names = find_names(readme, imported, started)
-    outsiders = Outsiders(readme, names.module)
+    drawn = _drawn(readme, names)
+    outsiders = Outsiders(readme, names, drawn)
     # Some packages have a file's name, as in "the `discord.py` library".
     packages_named = {name for block in readme.blocks for name in CALLED_A_PACKAGE.findall(block.text)}
     files = [span for span in spans if FILE_IN_PROSE.fullmatch(span) and span not in packages_named]
     served = [file for block in readme.blocks for file in RUN_BY_A_SERVER.findall(block.text)]
-    drawn = _drawn(readme, names)
     if outsiders.is_django_app and not drawn and any(f'"{names.module}"' in b.text for b in readme.blocks):
         files.append(f"{names.module}/__init__.py")
     notes = {path: "" for path in files + served if path not in outsiders} | drawn
@@ -63,7 +63,7 @@ def find_layout(readme: Readme, usage: Usage) -> Layout:
     notes = _without_bare_repeats(dict.fromkeys(programs, "") | notes)
     uses = _uses(names.module, imported, usage, spans)
     placed = {*drawn, *served, *programs, *USUAL_PROGRAMS, *(f"{root}.py" for root in uses)}
-    is_package = names.module in uses and f"{names.module}.py" not in notes
+    is_package = (names.module in uses or names.is_published) and f"{names.module}.py" not in notes
     loose = frozenset(path for path in notes if is_package and "/" not in path and path not in placed)
     notes = {path: note for path, note in notes.items() if path not in loose}
     packages = _packages(names.module, notes, uses, usage, spans)
@@ -92,6 +92,7 @@ def _packages(
         named.insert(0, title)
     elif not named:
         variables = {*usage.instances, *(m[1] for span in spans if (m := re.match(r"(\w+) = ", span)))}
+        variables |= (usage.variables | usage.parameters) - {each.module for each in usage.imports}
         foreign = OTHER_PEOPLES | variables | {i.name for i in usage.imports if i.name != i.module}
         named = [root for root, _ in uses.most_common() if root not in foreign][:1]
     return tuple(name for name in dict.fromkeys(named) if name.isidentifier())

@@ -30,11 +30,13 @@ HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # Anything else in angle brackets, such as <file>, is the author's own text.
 HTML_MARKUP = re.compile(
     r"</?(?:a|b|i|u|p|br|hr|em|h[1-6]|ul|ol|li|div|span|img|sub|sup|kbd|pre|center|strong|picture"
-    r"|source|video|details|summary|table|thead|tbody|t[rdh])(?:\s[^<>]*)?/?>",
+    r"|source|video|details|summary|table|thead|tbody|t[rdh]|col|colgroup)(?:\s[^<>]*)?/?>",
     re.IGNORECASE,
 )
 HTML_GAPS = {r"</?code(?:\s[^<>]*)?>": "`", r"</(?:li|tr)>": ";", r"</?br ?/?>|</(?:t[dh]|p)>(?=\S)": "\n"}
 HTML_PART = re.compile(r"<(h[1-6]|pre)(?:\s[^<>]*)?>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+HTML_ROW = re.compile(r"(<tr\b(?:(?!</?tr\b).)*+</tr>)", re.DOTALL | re.IGNORECASE)
+HTML_CELL = re.compile(r"<t[dh](?:\s[^<>]*)?>", re.IGNORECASE)
 LOCAL_ADDRESS = re.compile(r"https?://(localhost|127\.0\.0\.1)\b")
 
 
@@ -117,7 +119,7 @@ def _html_leaves(node: SyntaxTreeNode, line: int) -> Iterator[Leaf]:
     source = HTML_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), node.content)
     first, *parts = HTML_PART.split(source)
     if first.strip() or not parts:
-        yield _paragraph(node, on_one_line(_html_text(first)), line)
+        yield from list(_html_prose(node, first, line)) or [Leaf(Kind.BADGES, "", line)]
     line += first.count("\n")
     for tag, inside, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if tag.lower() == "pre":
@@ -127,9 +129,19 @@ def _html_leaves(node: SyntaxTreeNode, line: int) -> Iterator[Leaf]:
             text = on_one_line(_html_text(inside))
             yield Leaf(Kind.HEADING if text else Kind.BADGES, text, line, level=int(tag[1]))
         line += inside.count("\n")
-        if text := on_one_line(_html_text(after)):
-            yield _paragraph(node, text, line + after.startswith("\n"))
+        yield from _html_prose(node, after, line)
         line += after.count("\n")
+
+
+def _html_prose(node: SyntaxTreeNode, source: str, line: int) -> Iterator[Leaf]:
+    """The rows of tables, and the text around them."""
+    for index, part in enumerate(HTML_ROW.split(source)):
+        cells = [on_one_line(_html_text(cell)) for cell in HTML_CELL.split(part[: -len("</tr>")])[1:]]
+        if index % 2 and any(cells):
+            yield Leaf(Kind.ROW if "<td" in part.lower() else Kind.TABLE_HEAD, " | ".join(cells), line)
+        elif not index % 2 and (text := on_one_line(_html_text(part))):
+            yield _paragraph(node, text, line + part.startswith("\n"))
+        line += part.count("\n")
 
 
 def _html_text(source: str) -> str:

@@ -14,7 +14,7 @@ from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, is_akin
 from reposketch_shared.readme.outsiders import USUAL_PROGRAMS, Outsiders
 from reposketch_shared.readme.sentences import SPAN
 
-FIRST_WORD = re.compile(rf"^(?:\$ )?(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(]|$)", re.MULTILINE)
+FIRST_WORD = re.compile(rf"^(?:\$ |(?![A-Z]))(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(|]|$)", re.MULTILINE)
 INTO_A_SUBFOLDER = re.compile(r"(?m)^(?:\$ )?cd \S*[/\\](?!src\b)(\w[\w-]*)/?$")
 """The scripts that are started there do not lie where their bare names say."""
 NO_COMMAND_LANGUAGES = (PYTHON_LANGUAGES - SHELL_LANGUAGES) | {"yaml", "yml", "toml", "json", "ini"}
@@ -53,13 +53,16 @@ def find_commands(
             is_elsewhere = call["script"] and call.start() > elsewhere
             is_fed = call["script"] and text.endswith("| ", 0, call.start())
             is_readers = file in outsiders or (is_fed and names.is_imported and file not in USUAL_PROGRAMS)
+            is_elsewhere = is_elsewhere or (call["script"] and outsiders.is_not_installed(file))
             if file == "setup.py" or is_elsewhere or (file not in known and is_readers):
                 continue
             if call["script"]:
                 paths.append(file)
             # The README of a library may show other people's modules being started.
             elif root := module.partition(".")[0]:
-                is_ours = root in own if names.is_imported else root not in OTHER_PEOPLES
+                is_ours = (
+                    root in own if names.is_imported or names.is_published else root not in OTHER_PEOPLES
+                )
                 paths += [_main_of(module, source, known)] * is_ours
         words = first_words(block)
         if called := [word for word in words if word.replace("-", "_") in names.commands]:

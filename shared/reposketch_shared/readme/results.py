@@ -17,7 +17,9 @@ MARKER = re.compile(
     re.IGNORECASE,
 )
 VERB = re.compile(
-    r"(?:should (?:be|print|return|output)|prints|outputs|returns|gives|now|still) ", re.IGNORECASE
+    r"(?:(?:should|will) (?:be|print|return|output)|prints|outputs|returns|gives|now|still) "
+    r"(?:(?:an? |the )?(?:tuple|list|dict|set|string) (?=[(\[{'\"]))?",
+    re.IGNORECASE,
 )
 REMARK_OPENER = re.compile(
     r"(?:the|an?|this|these|note|e\.g|for example|should|shows?|prints?|displays?|outputs?|returns?|gets?"
@@ -80,6 +82,8 @@ def stated_result(comment: str) -> str | None:
         return RAISES + raised[1]
     if shown := SHOWN_ERROR.fullmatch(text):
         return RAISES + shown[1]
+    if marker and text.startswith(RAISES):
+        return f"{RAISES}Exception"
     verb = VERB.match(text)
     is_marked = marker and text and not DESCRIPTION.fullmatch(text)
     return _leading_value(text[verb.end() :] if verb else text) or (text if is_marked else None)
@@ -94,6 +98,8 @@ def printed_result(comment: str, quoted: set[str]) -> str | None:
     """After `print`, any text is the result unless it reads like a sentence about the code."""
     if stated := stated_result(comment):
         return stated
+    if said := re.fullmatch(r"will print:? (.+)", comment):
+        return None if FUNCTION_WORDS.search(said[1]) else said[1]
     is_remark = comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈", "e.g.", "prints "))
     if not comment or is_remark or MARKER.match(comment) or "`" in comment or DESCRIPTION.fullmatch(comment):
         return None

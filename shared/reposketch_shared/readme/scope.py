@@ -17,7 +17,7 @@ from reposketch_shared.readme.vocabulary import ERROR_MODULES, RAISING
 FILE_SUFFIX = re.compile(
     r"py[cid]?|jsonl?|toml|txt|ini|cfg|ya?ml|db|log|exe|pot?|csv|md|rst|html|xml|sqlite3?"
 )
-CLASS_HEADING = re.compile(r"(?:[Cc]lass )?`?(?:\w+\.)*(\w+)`?(?: [Cc]lass)?")
+CLASS_HEADING = re.compile(r"(?:[Cc]lass )?`?(?:\w+\.)*(\w+)(?:\(.*\))?`?(?: [Cc]lass)?")
 DOTTED = re.compile(r"[a-z_]\w*(\.[a-z_]\w*)+")
 NAME = re.compile(r"[^\W\d][\w.]*")
 
@@ -130,7 +130,9 @@ class Scope:
         return symbol
 
     def _new_class(self, name: str, span: str, sentence: Sentence, modules: list[str]) -> Symbol | None:
-        if hasattr(builtins, name) or (name in self._inventory.subclasses and not sentence.opens_with(span)):
+        if hasattr(builtins, name) or (
+            name in self._inventory.readers_classes and not sentence.opens_with(span)
+        ):
             return None
         is_shown_as_one = name != span or modules or name in self._inventory.drawn_classes
         if not is_shown_as_one and not wording.is_called_a_class(name, sentence):

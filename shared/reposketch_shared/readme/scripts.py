@@ -28,6 +28,8 @@ NOTEBOOK_COMMAND = re.compile(r"(?m)^(?:!|%%?)(?:pip|time\w*|matplotlib|load_ext
 PLAIN_DECORATORS = re.compile(r"property|\w+method|overload|\w+\.setter")
 # The last line of a traceback whose other lines are left out.
 QUALIFIED_ERROR = re.compile(r"(?:\w+\.)+[A-Z]\w*[a-z]\w*: .+")
+REMARKS = re.compile(r"(?m)^#.*")
+CATCHES = re.compile(r"(?m)^except\b")
 SHORTENED_TRACEBACK = re.compile(r"\A<?\.\.\.>?\n(?=[\w.]+(?:Error|Exception)\b.*\Z)")
 
 
@@ -80,12 +82,13 @@ def _session_steps(block: Block) -> Iterator[Example]:
         shown = re.sub(r"(?m)^<BLANKLINE>$|^#.*\n|^>>>\s*$", "", part.want).rstrip()
         shown = SHORTENED_TRACEBACK.sub("", shown)
         if part.exc_msg or shown.startswith("Traceback ("):
-            expected: str | None = RAISES + (part.exc_msg or shown.splitlines()[-1]).strip()
+            expected: str | None = RAISES + REMARKS.sub("", part.exc_msg or shown.splitlines()[-1]).strip()
         elif QUALIFIED_ERROR.fullmatch(shown) and not _prints(source):
             expected = RAISES + shown
         elif shown:
             stated = stated_result(shown)
-            expected = stated if stated and (stated.startswith(RAISES) or "#" in shown) else shown
+            is_error = stated and stated.startswith(RAISES) and not CATCHES.search(source)
+            expected = stated if is_error or (stated and "#" in shown) else shown
         else:
             expected = _result_beside(parse(source).body[-1], _comments(source), quoted_words(source))
         yield Example(ExampleKind.PYTHON, source, expected, block.id, block.line + part.lineno)

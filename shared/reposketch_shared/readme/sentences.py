@@ -26,6 +26,7 @@ SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[^a-z])|(?
 PLAIN_TYPE = re.compile(r"(?:\b(?:int|float|str|bool|bytes|list|dict|set|tuple|None)\b|[\[\], |])+")
 CLAUSE_END = re.compile(r"[,;] (\w{1,3} )?$")
 CLASS_AND_COMMA = re.compile(r"`[A-Z]\w*[a-z]`, ")
+REPR = re.compile(r"[A-Z]\w*\( ?\w+=.*\)")
 VERB_HEADING = re.compile(r"(?i)returns|raises|gives|throws|takes")
 HEADING_FRAME = re.compile(r"^\d+(?:\.\d+)*[.)]? |(?<=\))(?: [-–—]|:) [^()]*$")
 
@@ -166,7 +167,8 @@ def _described_in_code(code: str) -> Iterator[str]:
         )
         for text in (" ".join(part.split()) for part in re.split(r"\n(?=[\w.]+\(.*\):? )", comments)):
             called = re.match(r"(?:\w+ = )?(?:print\()?([a-z_][\w.]*)\(", below[0])
-            if (head := re.match(r"([\w.]+\(.*?\))\s*[:-]?\s*(.*)", text)) and signature(head[1]):
+            head = re.match(r"([\w.]+\(.*?\))\s*[:-]?\s*(.*)", text)
+            if head and signature(head[1]) and not REPR.fullmatch(text):
                 yield f"`{head[1]}` {head[2]}"
             elif called and called[1] != "print" and len(text.split()) > 3:
                 yield f"`{called[1].rpartition('.')[2]}`: {text}"

@@ -31,6 +31,8 @@ class Usage:
     parameters: set[str] = field(default_factory=set)
     bases: dict[str, list[str]] = field(default_factory=dict)
     """For each class that is defined, the first name in each of its bases."""
+    tried_classes: set[str] = field(default_factory=set)
+    """Those that a block defines and then calls, as a listing does not."""
     aliases: dict[str, str] = field(default_factory=dict)
     """What each name from `import ... as name` stands for."""
 
@@ -89,6 +91,8 @@ def _read(tree: ast.Module, usage: Usage) -> None:
             usage.calls.setdefault(_dotted(node, usage), [])
         elif isinstance(node.value, ast.Name):
             usage.holders.add(usage.aliases.get(node.value.id, node.value.id))
+    tried = {node.id for node in nodes if isinstance(node, ast.Name) and id(node) in called}
+    usage.tried_classes |= tried & {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
     usage.variables.update(filter(None, map(_variable_in, nodes)))
 
 

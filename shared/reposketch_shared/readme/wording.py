@@ -32,7 +32,8 @@ def is_called_a_module(span: str, sentence: Sentence) -> bool:
 
 
 def is_called_a_member(span: str, sentence: Sentence) -> bool:
-    return bool(MEMBER_AFTER.match(around(span, sentence)[1]))
+    before, after = around(span, sentence)
+    return before.endswith((" function ", " decorator ")) or bool(MEMBER_AFTER.match(after))
 
 
 def is_called_a_class(name: str, sentence: Sentence) -> bool:

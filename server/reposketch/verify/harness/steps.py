@@ -1,6 +1,7 @@
 """Imports, statements and commands, as a worker process runs them."""
 
 import ast
+import builtins
 import importlib
 import inspect
 import io
@@ -40,7 +41,7 @@ def run_python(job: Job, watcher: Watcher, namespace: dict[str, Any]) -> Observa
             exec(statement, namespace)
         value = evaluate(job.target, namespace)
         if value is not None:
-            namespace["_"] = value
+            vars(builtins)["_"] = value  # as in a session, where a variable of that name comes first
             # A class that is not yet filled in should not hold up the steps that never show it.
             if job.shows_value:
                 seen.value, seen.value_text = repr(value)[:MAX_TEXT], str(value)[:MAX_TEXT]

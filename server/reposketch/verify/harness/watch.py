@@ -96,6 +96,8 @@ class Watcher:
             if path := self.project_path(filename):
                 seen.error_at = path, line or 1
                 seen.import_at = seen.error_at if is_import else seen.import_at
+        if isinstance(error, NameError) and frames[-1][0] == "README":
+            seen.error_at = None  # The project has called a function that the example gave it.
         if isinstance(error, Stopped):
             return
         while type(error) is ImportError and not error.name and isinstance(error.__context__, ImportError):
