@@ -115,3 +115,94 @@ def test_what_is_only_called_on_an_object_is_no_function():
     code = "import shop\ntill = shop.till()\ntill.ring(1)\n'a b'.split()"
     facts = read(fenced(code), "`ring(net)` sells.", "`split(bill)` shares.").facts
     assert [symbol.name for symbol in facts.symbols] == ["till", "split"]
+
+
+INSTALL = fenced("pip install 'shop[fast]'", "sh")
+
+
+@pytest.mark.parametrize(
+    ("parts", "commands"),
+    [
+        ([INSTALL, fenced("$ python demo.py")], set()),
+        ([INSTALL, fenced("$ python -m docbuilder docs")], set()),
+        ([INSTALL, fenced("$ python main.py")], {"main.py"}),
+        ([INSTALL, fenced("shop/\n└── cart.py\ndemo.py"), fenced("$ python demo.py")], {"demo.py"}),
+        ([fenced("$ python demo.py")], {"demo.py"}),
+    ],
+)
+def test_a_script_beside_a_published_package_is_its_readers(parts, commands):
+    assert read(*parts).facts.command_paths == commands
+
+
+def test_a_script_is_saved_with_the_one_that_it_imports():
+    found = steps(
+        "To begin, create `stock.py` with:",
+        fenced("import shop\nTEA = shop.item()"),
+        "Create a file `till.py`:",
+        fenced("import shop, stock\nfrom stock import TEA\nshop.sell(TEA)"),
+        fenced("$ python till.py"),
+    )
+    assert [source for source, _ in found if source.endswith(".py")] == [
+        "stock.py",
+        "till.py",
+        "python till.py",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("parts", "scripts"),
+    [
+        (["It has the `till` command.", fenced("till open", "sh")], ["till"]),
+        ([fenced("usage: till [-h] item"), fenced("$ till tea")], ["till"]),
+        ([fenced("$ till add tea\nAdded.\n$ till list\ntea")], ["till"]),
+        (["## Installation", fenced("pipx install till", "sh"), fenced("till open", "sh")], ["till"]),
+        ([fenced("$ till add tea\nAdded.")], []),
+        (["Use the `grep` command.", fenced("$ grep a b\na\n$ grep c d\nc")], []),
+        ([fenced("$ python main.py\n$ till add tea\nAdded.\n$ till list\ntea")], [""]),
+        ([fenced("Shop time: 4 s\nshop | 4 s")], []),
+    ],
+)
+def test_a_command_that_is_unlike_the_title(parts, scripts):
+    assert [command.script for command in read(*parts).facts.commands] == scripts
+
+
+@pytest.mark.parametrize("line", ["$ shop sum [PATH]\n12", "$ shop -w, --write\nWrites it."])
+def test_a_synopsis_is_not_run_even_with_its_output(line):
+    assert steps(fenced(line)) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("shop.at(1)  # returns tuple (1, 2)", "(1, 2)"),
+        ("print(shop.ago(1))  # will print just now", "just now"),
+        ("shop.key()  # => raises error if not set", "raises Exception"),
+        (">>> help(shop.total)\nHelp on total:", None),
+    ],
+)
+def test_results_in_words(line, expected):
+    assert steps(fenced(line))[-1][1] == expected
+
+
+def test_an_error_that_an_example_catches_and_prints_is_output():
+    code = ">>> try: shop.sell()\n... except KeyError: print('KeyError: tea')\nKeyError: tea"
+    assert steps(fenced(code))[-1][1] == "KeyError: tea"
+
+
+@pytest.mark.parametrize(
+    ("parts", "names"),
+    [
+        (["Take the class `Tea`.", fenced("from shop import sell\nclass Tea: pass\nsell(Tea())")], ["sell"]),
+        ([fenced("import shop\nshop.tax(1)\nshop.tax.rate()")], ["tax"]),
+        ([fenced("from shop import Cart"), "## `Cart(rate=1)`", "### `add(item)`"], ["Cart", "Cart.add"]),
+        (["## Revision history", "- `shop.old(a)` is gone.", "## 1.0.0", "- `shop.older(a)` is gone."], []),
+    ],
+)
+def test_only_the_projects_names_are_required(parts, names):
+    assert [symbol.name for symbol in read(*parts).facts.symbols] == names
+
+
+def test_a_table_in_html_is_read_row_by_row():
+    rows = "".join(f"<tr>\n<td><code>shop.half({2 * n})</code></td><td>{n}</td>\n</tr>\n" for n in range(900))
+    found = steps(f"<table>\n<tr><th>Call</th><th>Result</th></tr>\n{rows}</table>")
+    assert found == [(f"shop.half({2 * n})", str(n)) for n in range(900)]

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Collection, Sequence
 
 from reposketch.verify.harness.messages import Observation
+from reposketch.verify.missing_inputs import (
+    MissingInputs,
+)
 from reposketch.verify.report import Obstacle
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.distributions import distribution_of
 from reposketch_shared.readme.blocks import Kind
-from reposketch_shared.readme.commands import RUN_BY_PYTHON
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
@@ -17,18 +19,11 @@ NO_DISPLAY = re.compile(
     r"(?i)\$DISPLAY|connect to display|video device|setupterm|find terminal|cbreak\(\)"
     r"|only .{,20} in a terminal|not a (?:terminal|tty)"
 )
-FILE_NAME = re.compile(r"(?<![\w@:/.])[\w./-]*\w\.[a-z][a-z\d]{1,8}\b(?![(.@])")
-SAVING = re.compile(
-    r"(?i)(?<![a-z])(?:add|save|write|create|new|init|set|put|dump|export|store|db|o|out\w*)(?![a-z])"
-)
-STARTS_EMPTY = re.compile(r"(?i)(?=.*(?:not exist|n't exist|missing|no existe))(?=.*(?:empty|crea|vac[ií]))")
 INTERACTIVE = re.compile(r"(?i)\b(?:interactive\w*|prompts?|asks?|stdin|standard input|enter|menu|play\w*)\b")
 LEFT_TO_THE_READER = re.compile(r"path/to/|[\[(]\.\.\.[\])]")
 MILLIONS = re.compile(r"(?<![\d.])\d(?:_?\d){6}|10 ?\*\* ?[6-9]")
-NOT_THERE = re.compile(r"(?i)no such|not (?:be )?found|n(?:o|')t exist|not a (?:valid )?(?:file|dir|folder)")
-OF_AN_INPUT = r"(?: -i[ =]| --(?:in|from|read|import|load|add-)[\w-]*[ =]|\b(?:from|read)_\w+\(.)"
-"""What stands before the name of a file that must be there."""
-TAKES_NO_VALUES = re.compile(r"\w\((?:[A-Z]\w*)?\)+\Z")
+TAKES_NO_VALUES = re.compile(r"""\w\((?:[A-Z]\w*)?\)+\Z|\Aif __name__ == .__main__.:[^'"]*\Z""")
+LOST_IN_A_POOL = re.compile(r"Can't get attribute .* '__m(?:p_m)?ain__'|module '__main__' has no attribute")
 SANDBOX_HOME = re.compile(r"reposketch-\w+[/\\]+home")
 
 Excuse = tuple[Obstacle, str]
@@ -46,6 +41,7 @@ class Excuses:
         self._text = "\n".join(block.text for block in readme.blocks)
         self._examples = examples
         self._snapshot = snapshot
+        self._inputs = MissingInputs(self._prose, examples, snapshot.paths)
         self._missing_libraries = missing_libraries
 
     def excuse(self, seen: Observation, example: Example | None) -> Excuse | None:
@@ -68,7 +64,7 @@ class Excuses:
             return ""
         if "NameError" in seen.errors and not seen.error_at and not self._is_promised(seen.missing):
             return f"the example uses `{seen.missing}`, which the README never defines"
-        if name := self._missing_input(seen, example):
+        if not _shows_an_error(example) and (name := self._inputs.read_by(seen, example)):
             return f"the example reads {name}, which the README does not show"
         if name := self._missing_variable(seen, example):
             return f"the example needs the environment variable {name}"
@@ -113,32 +109,6 @@ class Excuses:
         mention = re.compile(rf"`(?:[\w.]+\.)?{re.escape(name)}" + (r"[(`]" if name[:1].isupper() else r"\("))
         return any(map(mention.search, self._prose))
 
-    def _missing_input(self, seen: Observation, example: Example) -> str:
-        if _shows_an_error(example):
-            return ""
-        complaint = seen.message + seen.stdout + seen.stderr
-        names = file_names(example)
-        if NOT_THERE.search(complaint):
-            names += _paths_in(example)
-        if "FileNotFoundError" in seen.errors and seen.missing:
-            names.append(seen.missing)
-        touched = (name for name in names if name in seen.opened or name in complaint)
-        return next((name for name in touched if not self._holds(name) and self._is_input_only(name)), "")
-
-    def _holds(self, name: str) -> bool:
-        return any(f"{path}/".startswith(f"{name.rstrip('/')}/") for path in self._snapshot.paths)
-
-    def _is_input_only(self, name: str) -> bool:
-        """As opposed to a file that the README shows, or that the project is meant to make."""
-        whole = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-])")
-        first = next((other for other in self._examples if whole.search(other.source)), None)
-        sentences = (sentence for text in self._prose for sentence in text.split(". "))
-        if not first or first.kind is ExampleKind.FILE or any(map(STARTS_EMPTY.match, sentences)):
-            return False
-        # In `-i a.txt -o b.csv`, only the second is made.
-        rest = re.sub(rf" (?:-o|--out[\w-]*)[ =](?!{re.escape(name)})\S+", "", first.source).replace(name, "")
-        return not SAVING.search(rest) or bool(re.search(OF_AN_INPUT + re.escape(name), first.source))
-
 
 def _shows_an_error(example: Example) -> bool:
     return (example.expected or "").startswith(RAISES) or example.exit_status != 0
@@ -150,25 +120,10 @@ def _unrepeatable(seen: Observation, example: Example) -> str:
     is_usage = "SystemExit" in seen.errors and "usage:" in (seen.stderr + seen.stdout).lower()
     if is_usage and TAKES_NO_VALUES.search(example.source):
         return "the example reads a command line, which it is not given"
+    if LOST_IN_A_POOL.search(seen.stderr):
+        return "the example sends its own function to another process"
     if seen.stop == "loop" and MILLIONS.search(example.source):
         return "the example may need more time than a step is given"
     if not seen.errors and SANDBOX_HOME.search(seen.stdout + (seen.value or "")):
         return "the example shows a result that depends on the home folder"
     return ""
-
-
-def _paths_in(example: Example) -> list[str]:
-    """A command's arguments that may be folders, or files without a suffix."""
-    line = example.source if example.kind is ExampleKind.COMMAND else ""
-    return re.findall(rf"(?:{OF_AN_INPUT}| (?=[a-zA-Z~.][\w.-]*/))([\w~./-]+)(?!\S)", line)
-
-
-def file_names(example: Example) -> list[str]:
-    match example.kind:
-        case ExampleKind.PYTHON:
-            text = " ".join(quoted for _, quoted in re.findall(r"""(["'])(.*?)\1""", example.source))
-        case ExampleKind.COMMAND:
-            text = re.sub(r"^(?:\./)?\S+\.py\b", "", RUN_BY_PYTHON.sub("", example.source))
-        case _:
-            return [example.source]
-    return FILE_NAME.findall(text)

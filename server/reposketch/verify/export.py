@@ -30,6 +30,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -47,7 +48,9 @@ def readme(tmp_path_factory):
         patch.setattr(sys, "path", import_roots + sys.path)
         for name in ("HOME", "USERPROFILE"):
             patch.setenv(name, str(folder.parent))
-        yield Session(import_roots)
+        session = Session(import_roots)
+        patch.setitem(sys.modules, "__main__", session.main)
+        yield session
 """
 DEFAULTS = inspect.signature(Session.command).parameters
 

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from reposketch.verify.comparison import same_error, same_output, same_result, same_text
 from reposketch.verify.harness.steps import evaluate
@@ -16,12 +16,12 @@ class Session:
     """Runs the README's steps in one folder, with one set of variables."""
 
     def __init__(self, import_roots: list[str]) -> None:
-        self.variables: dict[str, Any] = {"__name__": "__main__"}
+        self.main = ModuleType("__main__")
         self.environment = {**os.environ, "PYTHONPATH": os.pathsep.join(import_roots), "PYTHONUTF8": "1"}
 
     def python(self, source: str, shows: str | None = None) -> None:
         with contextlib.redirect_stdout(io.StringIO()) as output:
-            value = evaluate(source, self.variables)
+            value = evaluate(source, vars(self.main))
         if shows is not None:
             notation = None if value is None else repr(value)
             assert same_result(shows, source, output.getvalue(), notation, str(value)), (
@@ -30,7 +30,7 @@ class Session:
 
     def raises(self, source: str, error: str) -> None:
         try:
-            evaluate(source, self.variables)
+            evaluate(source, vars(self.main))
         except Exception as raised:
             if not same_error(error, [base.__name__ for base in type(raised).__mro__], str(raised)):
                 raise

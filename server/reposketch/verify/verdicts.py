@@ -4,10 +4,11 @@ import ast
 import re
 from dataclasses import dataclass, replace
 
-from reposketch.verify.excuses import Excuses, file_names
+from reposketch.verify.excuses import Excuses
 from reposketch.verify.expectations import difference, what_came
 from reposketch.verify.failed_imports import import_suspects, is_failed_import
 from reposketch.verify.harness.messages import Observation
+from reposketch.verify.missing_inputs import file_names
 from reposketch.verify.report import Obstacle, Outcome, Run, Trial
 from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.systems import other_system

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from reposketch_shared.code.modules import module_name
 from reposketch_shared.readme.blocks import Kind
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, find_names
+from reposketch_shared.readme.installing import OTHER_PEOPLES
+from reposketch_shared.readme.naming import Names, find_names
 from reposketch_shared.readme.outsiders import USUAL_PROGRAMS, Outsiders
 from reposketch_shared.readme.programs import Command, find_commands, first_words
 from reposketch_shared.readme.sentences import SPAN

@@ -11,7 +11,8 @@ from reposketch_shared.paths import refusal
 from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.commands import RUN_BY_PYTHON
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.naming import Names, cloned_repositories, installed_packages, is_akin
+from reposketch_shared.readme.installing import cloned_repositories, installed_packages, is_akin
+from reposketch_shared.readme.naming import Names
 
 READERS_OWN = re.compile(r"(?:my|your)[_-]?(?:script|file|code|program)\.py|.*path/to/.*")
 DJANGO_SITE = ("manage.py", "settings.py", "urls.py")

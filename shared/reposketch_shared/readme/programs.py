@@ -10,7 +10,8 @@ from reposketch_shared.errors import BadInput
 from reposketch_shared.readme.blocks import PYTHON_LANGUAGES, SHELL_LANGUAGES, Block, Kind
 from reposketch_shared.readme.commands import RUN_BY_PYTHON, RUNNERS, script_of
 from reposketch_shared.readme.document import Readme
-from reposketch_shared.readme.naming import OTHER_PEOPLES, Names, is_akin
+from reposketch_shared.readme.installing import OTHER_PEOPLES, is_akin
+from reposketch_shared.readme.naming import Names
 from reposketch_shared.readme.outsiders import USUAL_PROGRAMS, Outsiders
 from reposketch_shared.readme.sentences import SPAN
 

@@ -99,7 +99,7 @@ def printed_result(comment: str, quoted: set[str]) -> str | None:
     if stated := stated_result(comment):
         return stated
     if said := re.fullmatch(r"will print:? (.+)", comment):
-        return None if FUNCTION_WORDS.search(said[1]) else said[1]
+        return None if FUNCTION_WORDS.search(said[1]) else said[1].strip("`")
     is_remark = comment.startswith(("noqa", "type:", "doctest:", "TODO", "~", "≈", "e.g.", "prints "))
     if not comment or is_remark or MARKER.match(comment) or "`" in comment or DESCRIPTION.fullmatch(comment):
         return None

@@ -60,7 +60,12 @@ def evaluate(source: str, namespace: dict[str, Any]) -> Any:
             last = ast.parse("None", mode="eval").body
     for part, mode in ((tree, "exec"), (ast.Expression(last), "eval")):
         code = compile(part, "README", mode, flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        value = eval(code, namespace)
+        try:
+            value = eval(code, namespace)
+        except SystemExit as end:
+            if end.code or not source.startswith("if __name__"):
+                raise
+            return None  # A script may end with `sys.exit(main())`.
         if code.co_flags & inspect.CO_COROUTINE:
             value = importlib.import_module("asyncio").run(value)
     return value

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection, Listener
+from types import ModuleType
 from typing import Any
 
 from . import steps
@@ -64,7 +65,8 @@ def _serve(connection: Connection) -> None:
     for name in {"kill", "killpg"} & vars(os).keys():
         setattr(os, name, partial(_uninterrupted, getattr(os, name)))
     watcher = Watcher()
-    namespace = {"__name__": "__main__"}
+    # Pickle and type hints look for an example's classes in this module.
+    main = sys.modules["__main__"] = ModuleType("__main__")
     while True:
         job: Job | list[Job] = connection.recv()
         match job:
@@ -77,7 +79,7 @@ def _serve(connection: Connection) -> None:
             case Job("write" | "read"):
                 connection.send(steps.run_file_step(job, watcher))
             case Job("python"):
-                connection.send(steps.run_python(job, watcher, namespace))
+                connection.send(steps.run_python(job, watcher, vars(main)))
             # These two are imported late because most rounds would pay for them in vain.
             case Job("pages"):
                 from .pages import request_pages

@@ -1,0 +1,99 @@
+"""A right program must not fail an example, and a wrong one must not be excused."""
+
+import subprocess
+import sys
+
+import pytest
+
+from building import write
+from reposketch.verify.export import examples_as_tests
+from reposketch.verify.report import Trial
+from reposketch_shared.readme.blocks import fenced
+from reposketch_shared.requirements import read_requirements
+
+PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
+CODE_OF = "import secrets\ndef code():\n    return secrets.token_hex(8)"
+STAMP = "import datetime\ndef stamp(day=None):\n    return f'{} {{datetime.date.today()}}'"
+READS = "import os, sys\nif not os.path.exists(sys.argv[-1]):\n    sys.exit(f'{sys.argv[-1]} does not exist')"
+PARSES = "import argparse\ndef main(words=None):\n    (p := argparse.ArgumentParser()).add_argument('item')\n"
+PARSES += "    p.parse_args(words)"
+FAILS = "def check():\n    raise ValueError('no tea\\nTry coffee.')"
+ORDERED = "from collections import OrderedDict\ndef get():\n    return OrderedDict(a=1, b=2)"
+
+
+def session(*lines):
+    return fenced("\n".join([">>> import shop", *lines]))
+
+
+@pytest.mark.parametrize(
+    ("readme", "code", "outcome"),
+    [
+        ("Codes are random.\n" + session(">>> shop.code()", "'ab12'"), CODE_OF, NOT_RUN),
+        ("Codes are fixed.\n" + session(">>> shop.code()", "'ab12'"), CODE_OF, FAILED),
+        ("Codes are random.\n" + session(">>> shop.code()[:0]", "'ab12'"), CODE_OF, FAILED),
+        (
+            "It shows today.\n" + session(">>> shop.stamp()", "'sold 2001-02-03'"),
+            STAMP.format("sold"),
+            NOT_RUN,
+        ),
+        (
+            "It shows today.\n" + session(">>> shop.stamp()", "'sold 2001-02-03'"),
+            STAMP.format("lost"),
+            FAILED,
+        ),
+        (
+            "Or today.\n" + session(">>> shop.stamp('2001-02-03')", "'a 2001-02-03'"),
+            STAMP.format("a"),
+            FAILED,
+        ),
+        (fenced("$ python -m shop -i orders"), READS, NOT_RUN),
+        (fenced("$ python -m shop old/orders"), READS, NOT_RUN),
+        (fenced("$ python -m shop --add-items items.txt"), READS, NOT_RUN),
+        (fenced("$ python -m shop add items.txt"), READS, FAILED),
+        (fenced("$ python -m shop sell tea"), READS, FAILED),
+        (session(">>> shop.main()"), PARSES + "\n    p.error('more')", NOT_RUN),
+        (session(">>> shop.main(['tea', 'milk'])"), PARSES, FAILED),
+        (fenced("import shop, sys\nif __name__ == '__main__':\n    sys.exit(shop.A)"), "A = 0", PASSED),
+        (fenced("import shop, sys\nif __name__ == '__main__':\n    sys.exit(shop.A)"), "A = 1", FAILED),
+        (session(">>> shop.check()", "ValueError: no tea"), FAILS, PASSED),
+        (session(">>> shop.check()", "ValueError: no"), FAILS, FAILED),
+        (session(">>> shop.get()", "OrderedDict([('a', 1), ('b', 2)])"), ORDERED, PASSED),
+        (session(">>> shop.get()", "OrderedDict([('b', 2), ('a', 1)])"), ORDERED, FAILED),
+        (session(">>> _ = len", ">>> shop.A", "1", ">>> _('ab')", "2"), "A = 1", PASSED),
+        (session(">>> shop.A", "1", ">>> _ + shop.A", "2"), "A = 1", PASSED),
+        (session(">>> shop.call(lambda: price())"), "def call(f):\n    return f()", NOT_RUN),
+        (session(">>> shop.call(lambda: 1)"), "def call(f):\n    return price()", FAILED),
+        (fenced("$ export UNIT=kg\n$ python -m shop\nkg"), "import os\nprint(os.getenv('UNIT'))", PASSED),
+        (
+            fenced("export SHOP_KEY=$(cat key)", "sh") + "\n" + session(">>> shop.key()"),
+            "import os\ndef key():\n    return os.environ['SHOP_KEY']",
+            NOT_RUN,
+        ),
+        (
+            session(">>> from shop import shop", ">>> shop()", "1", ">>> shop.B", "2", ">>> shop()", "1"),
+            "B = 2\ndef shop():\n    return 1",
+            PASSED,
+        ),
+        (
+            fenced(
+                "import shop\nfrom concurrent.futures import ProcessPoolExecutor\n"
+                "def own():\n    return shop.A\nassert ProcessPoolExecutor(1).submit(own).result() == 2"
+            ),
+            "A = 1",
+            NOT_RUN,
+        ),
+    ],
+)
+def test_the_last_step(check, readme, code, outcome):
+    runs = [run for run in check(readme, code, static=False).runs if run.trial is Trial.EXAMPLE]
+    assert runs[-1].outcome == outcome, runs[-1].detail
+
+
+def test_an_examples_own_class_can_be_pickled_here_and_in_the_exported_tests(check, tmp_path):
+    readme = fenced("import shop\nclass Tea:\n    price = 1\nshop.copy(Tea()).price  # 1")
+    files = {"shop.py": "import pickle\ndef copy(item):\n    return pickle.loads(pickle.dumps(item))"}
+    assert {run.outcome for run in check(readme, files).runs} == {PASSED}
+    exported = examples_as_tests(read_requirements(f"# shop\n\n{readme}").examples, files)
+    folder = write(tmp_path / "shop", {**files, "tests/test_readme.py": exported})
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True)
+    assert "1 passed" in done.stdout
