@@ -82,6 +82,12 @@ async def test_a_body_that_overlooks_its_docstring_is_asked_for_again(tmp_path):
     assert model.asked == ["f", "f"]
 
 
+async def test_a_doubt_yields_to_a_model_that_repeats_itself(tmp_path):
+    model = SmallModel(f=["return x"] * 10)
+    await built(tmp_path, "`kit.a.f(x, extra)` is 12 for each, and the extra.", model)
+    assert model.asked == ["f"] * 4
+
+
 async def test_an_attribute_does_not_hide_a_method(tmp_path):
     model = SmallModel(__init__=["self.items = [1]"], items=["return list(self.items)"])
     await built(tmp_path, "`kit.a.Box()` starts full.\n\n- `items()` lists them.", model)

@@ -30,6 +30,8 @@ EARLY_SECONDS = 20
 MAX_ATTEMPTS = {True: 30, False: 2}
 """For each unit, by whether the model is steered. A small model's attempts are short, and seldom right."""
 MAX_DOUBT_ATTEMPTS = 10
+MAX_DOUBT_REPEATS = 3
+"""A doubt is no proof, so it yields to a model that keeps giving the same answer."""
 MAX_FILE_ATTEMPTS = 2
 DOUBT_WEIGHT = 0.25
 WIDER = {True: 0.08, False: 0.3}
@@ -110,13 +112,13 @@ class Repairer:
             await self.files.attempt(paths, [f for f in failures if {*paths} & self._paths(f)], attempt)
 
     async def _likeliest(self, failures: Sequence[Failure]) -> FunctionId | None:
-        project, attempts = self._job.project, self.search.attempts
+        project, attempts, repeats = self._job.project, self.search.attempts, self.search.repeats
         doubts = self.keeper.doubts(project.files, self.keeper.doubted)
         blame = Counter(
             {
                 t: DOUBT_WEIGHT * d
                 for t, d in doubts.items()
-                if d >= LIKELY and attempts[t] < MAX_DOUBT_ATTEMPTS
+                if d >= LIKELY and attempts[t] < MAX_DOUBT_ATTEMPTS and repeats[t] < MAX_DOUBT_REPEATS
             }
         )
         if not blame and not any(
@@ -132,7 +134,7 @@ class Repairer:
         ]
         return max(
             left,
-            key=lambda suspect: blame[suspect] / (1 + attempts[suspect] + 3 * self.search.repeats[suspect]),
+            key=lambda suspect: blame[suspect] / (1 + attempts[suspect] + 3 * repeats[suspect]),
             default=None,
         )
 
