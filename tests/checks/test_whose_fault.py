@@ -18,6 +18,9 @@ READS = "import os, sys\nif not os.path.exists(sys.argv[-1]):\n    sys.exit(f'{s
 PARSES = "import argparse\ndef main(words=None):\n    (p := argparse.ArgumentParser()).add_argument('item')\n"
 PARSES += "    p.parse_args(words)"
 FAILS = "def check():\n    raise ValueError('no tea\\nTry coffee.')"
+NAMED = "class Tea(int):\n    def __repr__(self):\n        return \"Tea(name='green')\""
+LOGS = "import logging, sys\nlog = logging.Logger('')\nlog.addHandler(logging.StreamHandler())\n"
+LOGS += "def sell():\n    log.warning('sold tea')"
 ORDERED = "from collections import OrderedDict\ndef get():\n    return OrderedDict(a=1, b=2)"
 
 
@@ -59,6 +62,11 @@ def session(*lines):
         (session(">>> shop.check()", "ValueError: no"), FAILS, FAILED),
         (session(">>> shop.get()", "OrderedDict([('a', 1), ('b', 2)])"), ORDERED, PASSED),
         (session(">>> shop.get()", "OrderedDict([('b', 2), ('a', 1)])"), ORDERED, FAILED),
+        (session(">>> shop.Tea(1)", "Tea(name=u'green')"), NAMED, PASSED),
+        (session(">>> shop.sell()", "sold tea"), LOGS, PASSED),
+        (session(">>> print(shop.sell())", "sold tea", "None"), LOGS, FAILED),
+        (session(">>> shop.key()"), "import sys\ndef key():\n    return sys.stdin.fileno()", NOT_RUN),
+        (session(">>> shop.A + int(input())"), "A = 1", NOT_RUN),
         (session(">>> _ = len", ">>> shop.A", "1", ">>> _('ab')", "2"), "A = 1", PASSED),
         (session(">>> shop.A", "1", ">>> _ + shop.A", "2"), "A = 1", PASSED),
         (session(">>> shop.call(lambda: price())"), "def call(f):\n    return f()", NOT_RUN),
@@ -89,11 +97,29 @@ def test_the_last_step(check, readme, code, outcome):
     assert runs[-1].outcome == outcome, runs[-1].detail
 
 
-def test_an_examples_own_class_can_be_pickled_here_and_in_the_exported_tests(check, tmp_path):
-    readme = fenced("import shop\nclass Tea:\n    price = 1\nshop.copy(Tea()).price  # 1")
-    files = {"shop.py": "import pickle\ndef copy(item):\n    return pickle.loads(pickle.dumps(item))"}
+def test_an_examples_own_class_and_a_log_work_in_the_exported_tests_too(check, tmp_path):
+    readme = session(
+        ">>> class Tea: price = 1", ">>> shop.copy(Tea()).price", "1", ">>> shop.sell()", "sold tea"
+    )
+    files = {
+        "shop.py": f"{LOGS}\nimport pickle\ndef copy(item):\n    return pickle.loads(pickle.dumps(item))"
+    }
     assert {run.outcome for run in check(readme, files).runs} == {PASSED}
     exported = examples_as_tests(read_requirements(f"# shop\n\n{readme}").examples, files)
     folder = write(tmp_path / "shop", {**files, "tests/test_readme.py": exported})
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True, text=True)
     assert "1 passed" in done.stdout
+
+
+def test_an_example_that_has_waited_gets_little_time_until_its_code_changes(checker):
+    code = "import time\ndef brew():\n    time.sleep(1)\n    print('a second on')\n    time.sleep({})"
+    checking = checker(session(">>> shop.brew()"))
+
+    def last_step(seconds, other):
+        files = {"shop.py": code.format(seconds), "other.py": other}
+        run = checking.check(files, static=False, imports=False).runs[-1]
+        return run.outcome, run.got
+
+    assert last_step(60, "") == (NOT_RUN, "a second on")
+    assert last_step(60, "A = 1") == (NOT_RUN, "None")
+    assert last_step(0, "A = 1") == (PASSED, "a second on")

@@ -193,6 +193,8 @@ def test_an_error_that_an_example_catches_and_prints_is_output():
     ("parts", "names"),
     [
         (["Take the class `Tea`.", fenced("from shop import sell\nclass Tea: pass\nsell(Tea())")], ["sell"]),
+        (["Take the class `Tea`.", fenced(">>> from shop import sell\n>>> class Tea: pass")], ["sell"]),
+        (["Take the class `Tea`.", fenced("import shop as s\nclass Tea(s.Item): pass")], ["Item"]),
         ([fenced("import shop\nshop.tax(1)\nshop.tax.rate()")], ["tax"]),
         ([fenced("from shop import Cart"), "## `Cart(rate=1)`", "### `add(item)`"], ["Cart", "Cart.add"]),
         (["## Revision history", "- `shop.old(a)` is gone.", "## 1.0.0", "- `shop.older(a)` is gone."], []),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reposketch.verify.environment import Environment
 from reposketch.verify.excuses import Excuses
+from reposketch.verify.harness.messages import Job
 from reposketch.verify.memory import Known, Memory
 from reposketch.verify.observing import Observed, observe
 from reposketch.verify.passed_imports import PassedImports
@@ -18,6 +19,7 @@ from reposketch.verify.snapshot import Snapshot
 from reposketch.verify.static.findings import static_checks
 from reposketch.verify.varying import with_varying_excused
 from reposketch.verify.verdicts import Judge
+from reposketch.verify.waiting import mark_waiting, note_waiting
 from reposketch_shared.code.distributions import distribution_of
 from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.example import Example
@@ -71,7 +73,14 @@ class Checker:
     def _runs(self, round_: Round, judge: Judge, snapshot: Snapshot, known: Known) -> list[Run]:
         if not self._sandbox:
             return round_.runs(Observed({}, NO_SANDBOX), judge)
-        run = partial(observe, snapshot=snapshot, sandbox=self._sandbox, environment=self._environment)
+        observing = partial(observe, snapshot=snapshot, sandbox=self._sandbox, environment=self._environment)
+
+        def run(jobs: Sequence[Job], *, shares_packages: bool = False) -> Observed:
+            mark_waiting(jobs, known, snapshot)
+            observed = observing(jobs, shares_packages=shares_packages)
+            note_waiting(round_.example_jobs, observed, known, snapshot)
+            return observed
+
         if snapshot.is_large:
             runs = _large_round(round_, judge, PassedImports(known, snapshot, self._sandbox.name), run)
         else:

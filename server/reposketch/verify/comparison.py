@@ -36,6 +36,12 @@ def same_result(expected: str, source: str, printed: str, value: str | None, val
     return (_same_notation if re.search(r"\w\(\{", expected) else same_text)(expected, printed)
 
 
+def same_log(expected: str, source: str, stdout: str, stderr: str) -> bool:
+    """A session also shows what is logged, which goes to standard error."""
+    is_possible = bool(stderr) and "print(" not in source and not _literal(expected)
+    return is_possible and same_output(expected, stdout, stderr, may_be_error=True)
+
+
 def same_output(expected: str, stdout: str, stderr: str, may_be_error: bool) -> bool:
     """A terminal shows both streams, in an order that is not known here."""
     both = [stdout + stderr, stderr + stdout] if stdout or may_be_error else []
@@ -52,6 +58,8 @@ def same_error(expected: str, classes: list[str], message: str) -> bool:
 def _same_notation(expected: str, got: str) -> bool:
     try:
         trees = [ast.parse(_tidy(text).strip(), mode="eval").body for text in (expected, got)]
+        for node in ast.walk(trees[0]):
+            vars(node).update(kind=None)  # the `u` of Python 2's strings
         return _same_node(*trees) or same_text(*map(ast.unparse, trees)) or same_text(expected, got)
     except SyntaxError, ValueError, RecursionError, MemoryError:
         return same_text(expected, got)

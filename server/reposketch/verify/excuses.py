@@ -48,7 +48,8 @@ class Excuses:
         """Why a step that did not pass could not have; None when the code is to blame."""
         if "ImportError" in seen.errors and (excuse := self._missing_module(seen)):
             return excuse
-        if NO_DISPLAY.search(seen.message + seen.stderr):
+        needs_terminal = "UnsupportedOperation" in seen.errors and seen.message == "fileno"
+        if needs_terminal or NO_DISPLAY.search(seen.message + seen.stderr):
             return Obstacle.MACHINE, "needs a display or a terminal"
         if seen.lacks:
             return Obstacle.MACHINE, f"needs {seen.lacks}"

@@ -1,6 +1,6 @@
 """How what was observed differs from what the README shows, in words for a person and a model."""
 
-from reposketch.verify.comparison import same_error, same_output, same_result, same_text
+from reposketch.verify.comparison import same_error, same_log, same_output, same_result, same_text
 from reposketch.verify.harness.messages import Observation
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
@@ -58,7 +58,8 @@ def shortened(text: str) -> str:
 def _shows(seen: Observation, example: Example, expected: str) -> bool:
     if example.kind is not ExampleKind.PYTHON:
         return same_text(expected, seen.value_text)
-    return same_result(expected, example.source, seen.stdout, seen.value, seen.value_text)
+    is_logged = same_log(expected, example.source, seen.stdout, seen.stderr)
+    return is_logged or same_result(expected, example.source, seen.stdout, seen.value, seen.value_text)
 
 
 def _command_difference(seen: Observation, example: Example) -> str:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from reposketch.verify.comparison import same_error, same_output, same_result, same_text
+from reposketch.verify.comparison import same_error, same_log, same_output, same_result, same_text
 from reposketch.verify.harness.steps import evaluate
 
 
@@ -17,12 +17,14 @@ class Session:
 
     def __init__(self, import_roots: list[str]) -> None:
         self.main = ModuleType("__main__")
+        self.log = io.StringIO()  # One for all steps, as a logger keeps the stream that it first met.
         self.environment = {**os.environ, "PYTHONPATH": os.pathsep.join(import_roots), "PYTHONUTF8": "1"}
 
     def python(self, source: str, shows: str | None = None) -> None:
-        with contextlib.redirect_stdout(io.StringIO()) as output:
+        self.log.truncate(self.log.seek(0))
+        with contextlib.redirect_stdout(io.StringIO()) as output, contextlib.redirect_stderr(self.log):
             value = evaluate(source, vars(self.main))
-        if shows is not None:
+        if shows is not None and not same_log(shows, source, output.getvalue(), self.log.getvalue()):
             notation = None if value is None else repr(value)
             assert same_result(shows, source, output.getvalue(), notation, str(value)), (
                 f"{source}: expected {shows}, got {output.getvalue() or notation}"

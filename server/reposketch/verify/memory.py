@@ -42,12 +42,21 @@ class Passed(NamedTuple):
     written: list[str]
 
 
+class Waited(NamedTuple):
+    """An example."""
+
+    digest: str
+    """Of the example, and of the files whose functions it entered."""
+    paths: list[str]
+
+
 class Known(BaseModel):
     tools: str = ""
     compiling: set[str] = set()
     """The digests of files without a syntax error."""
     read: dict[str, Read] = {}
     passed: dict[str, Passed] = {}
+    waited: dict[str, Waited] = {}
     lint_scores: dict[str, float] = {}
 
 

@@ -103,7 +103,8 @@ class Judge:
         if (is_program or seen.stop == "server") and not (example and example.expected):
             # It started, which is all that was asked; no function ran to its end, so none is verified.
             return replace(run, outcome=Outcome.PASSED, executed=(), error_at=None, was_stopped=True)
-        if example and seen.stop == "stdin" and not self._excuses.is_interactive:
+        is_meant = not example or self._excuses.is_interactive or "input(" in example.source
+        if seen.stop == "stdin" and not is_meant:
             return run
         return replace(run, was_stopped=True).excused(Obstacle.UNFINISHED, run.detail)
 

@@ -12,6 +12,7 @@ from reposketch_shared.readme.blocks import Block, Kind
 from reposketch_shared.readme.sentences import SPAN
 from reposketch_shared.readme.sessions import IPYTHON, session_parts
 
+TYPED_CLASS = re.compile(r"(?m)^ *>>> class (\w+)")
 STATEMENT_START = re.compile(r"\n(?=[\w@])(?!(?:else|elif|except|finally)\b)")
 
 
@@ -32,7 +33,7 @@ class Usage:
     bases: dict[str, list[str]] = field(default_factory=dict)
     """For each class that is defined, the first name in each of its bases."""
     tried_classes: set[str] = field(default_factory=set)
-    """Those that a block defines and then calls, as a listing does not."""
+    """Those that a block defines and then calls, or types at a prompt, as a listing does not."""
     aliases: dict[str, str] = field(default_factory=dict)
     """What each name from `import ... as name` stands for."""
 
@@ -42,6 +43,7 @@ def find_usage(blocks: Iterable[Block]) -> Usage:
     for block in blocks:
         for source in filter(parses, _sources(block)):
             _read(parse(source), usage)
+        usage.tried_classes.update(TYPED_CLASS.findall(block.text))
     return usage
 
 
@@ -71,7 +73,7 @@ def _read(tree: ast.Module, usage: Usage) -> None:
             case ast.arg(name):
                 usage.parameters.add(name)
             case ast.ClassDef(name, bases):
-                usage.bases[name] = [ast.unparse(base).partition(".")[0] for base in bases]
+                usage.bases[name] = [_dotted(base, usage).partition(".")[0] for base in bases]
             case ast.Assign([ast.Name(variable)], ast.Call(maker)) if made := _class_name(maker):
                 usage.instances[variable] = made
             case ast.withitem(ast.Call(maker), ast.Name(variable)) if _abbreviates(

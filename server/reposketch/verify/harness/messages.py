@@ -26,6 +26,8 @@ class Job:
     variables: dict[str, str] = field(default_factory=dict)
     patience: float = 1
     """Scales the time that a statement or a command may take."""
+    has_waited: bool = False
+    """With the same code it waited to the end of its time, so it gets little."""
     is_in_package: bool = False
     """Of an import: the module's folder has an `__init__.py`."""
 

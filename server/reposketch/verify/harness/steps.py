@@ -36,7 +36,7 @@ def run_import(job: Job, watcher: Watcher) -> Observation:
 
 
 def run_python(job: Job, watcher: Watcher, namespace: dict[str, Any]) -> Observation:
-    with watcher.watching(job.name, patience=job.patience) as seen:
+    with watcher.watching(job.name, patience=job.patience, has_waited=job.has_waited) as seen:
         for statement in job.arguments:
             exec(statement, namespace)
         value = evaluate(job.target, namespace)
@@ -72,7 +72,7 @@ def evaluate(source: str, namespace: dict[str, Any]) -> Any:
 
 
 def run_command(job: Job, watcher: Watcher) -> Observation:
-    with watcher.watching(job.name, patience=job.patience) as seen:
+    with watcher.watching(job.name, patience=job.patience, has_waited=job.has_waited) as seen:
         os.environ.update(job.variables)
         text = Path(job.stdin_file).read_text(encoding="utf-8") if job.stdin_file else job.text
         if text is not None:

@@ -19,6 +19,7 @@ from .messages import Observation, Stop
 # Processor time, so that a busy machine does not turn a slow step into an endless one.
 LOOP_SECONDS = 1.5
 IDLE_SECONDS = 8.0
+IDLE_AGAIN_SECONDS = 0.5
 # Left to end the process, for loops in C code and loops that swallow `Stopped`.
 STUCK_SIGNAL = getattr(signal, "SIGVTALRM", signal.SIGTERM)
 MAX_TEXT = 20_000
@@ -52,6 +53,7 @@ class Watcher:
         """Hears of each event that reaches outside the process, with the frame that caused it."""
         self._seen = Observation("")
         self._patience = 0.0
+        self._idle_seconds = IDLE_SECONDS
         self._loaded: set[str] = set()
         """The modules that were there when the timers were set."""
         self.called: dict[int, CodeType] = {}
@@ -60,10 +62,12 @@ class Watcher:
         sys.addaudithook(self._audit)
 
     @contextmanager
-    def watching(self, job: str, part: str = "", patience: float = 1) -> Iterator[Observation]:
+    def watching(
+        self, job: str, part: str = "", patience: float = 1, *, has_waited: bool = False
+    ) -> Iterator[Observation]:
         """Whatever the block raises is recorded, not passed on."""
         seen = self._seen = Observation(job, part)
-        self.called = {}
+        self.called, self._idle_seconds = {}, IDLE_AGAIN_SECONDS if has_waited else IDLE_SECONDS
         try:
             self._set_timers(patience)
             threading.settrace(self._trace)
@@ -151,7 +155,7 @@ class Watcher:
             signal.signal(signal.SIGALRM, self._time_is_up)
             signal.setitimer(signal.ITIMER_PROF, LOOP_SECONDS * patience)
             signal.setitimer(signal.ITIMER_VIRTUAL, LOOP_SECONDS * patience * 1.5)
-            signal.setitimer(signal.ITIMER_REAL, IDLE_SECONDS * patience)
+            signal.setitimer(signal.ITIMER_REAL, self._idle_seconds * patience)
 
     def _time_is_up(self, number: int, frame: FrameType | None) -> None:
         if any(map(self._is_library, sys.modules.keys() - self._loaded)):
