@@ -14,13 +14,12 @@ from reposketch_shared.requirements import read_requirements
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
 CODE_OF = "import secrets\ndef code():\n    return secrets.token_hex(8)"
 STAMP = "import datetime\ndef stamp(day=None):\n    return f'{} {{datetime.date.today()}}'"
-READS = "import os, sys\nif not os.path.exists(sys.argv[-1]):\n    sys.exit(f'{sys.argv[-1]} does not exist')"
+READS = "import os, sys\nif not os.path.exists(sys.argv[-1]):\n    sys.exit(f'No such file: {sys.argv[-1]}')"
 PARSES = "import argparse\ndef main(words=None):\n    (p := argparse.ArgumentParser()).add_argument('item')\n"
 PARSES += "    p.parse_args(words)"
 FAILS = "def check():\n    raise ValueError('no tea\\nTry coffee.')"
 NAMED = "class Tea(int):\n    def __repr__(self):\n        return \"Tea(name='green')\""
-LOGS = "import logging, sys\nlog = logging.Logger('')\nlog.addHandler(logging.StreamHandler())\n"
-LOGS += "def sell():\n    log.warning('sold tea')"
+LOGS = "import logging\ndef sell():\n    logging.warning('sold tea')"
 ORDERED = "from collections import OrderedDict\ndef get():\n    return OrderedDict(a=1, b=2)"
 
 
@@ -49,6 +48,36 @@ def session(*lines):
             STAMP.format("a"),
             FAILED,
         ),
+        ("Codes are random.\n" + session(">>> len(shop.code())", "4"), CODE_OF, FAILED),
+        ("Codes are random.\n" + session(">>> print('Sold', shop.code() + 'x')", "Sold 1"), CODE_OF, FAILED),
+        ("Codes are random.\n" + session(">>> print('Lost', shop.code())", "Sold ab12"), CODE_OF, FAILED),
+        (
+            fenced("$ python -m shop --from Europe/Paris"),
+            "raise SystemExit('Europe/Paris not found')",
+            FAILED,
+        ),
+        (fenced("$ python -m shop mkdir old/orders"), READS, FAILED),
+        (session(">>> shop.show('tea')"), "def show(text):\n    return open(text)", FAILED),
+        (
+            session(">>> shop.greet()", "Hello"),
+            "import sys\ndef greet():\n    sys.stderr.write('Hello')",
+            FAILED,
+        ),
+        (
+            "Optionally, `export SHOP_KEY=1`.\n" + session(">>> shop.key()"),
+            "import os\ndef key():\n    return os.environ['SHOP_KEY']",
+            FAILED,
+        ),
+        (
+            fenced("$ export UNIT=kg\n$ unset UNIT\n$ python -m shop\nNone"),
+            "import os\nprint(os.getenv('UNIT'))",
+            PASSED,
+        ),
+        (
+            session(">>> shop.A", "1", ">>> shop.name()", "'tea'"),
+            "import gettext\ngettext.install('shop')\nA = 1\ndef name():\n    return _('tea')",
+            PASSED,
+        ),
         (fenced("$ python -m shop -i orders"), READS, NOT_RUN),
         (fenced("$ python -m shop old/orders"), READS, NOT_RUN),
         (fenced("$ python -m shop --add-items items.txt"), READS, NOT_RUN),
@@ -63,7 +92,7 @@ def session(*lines):
         (session(">>> shop.get()", "OrderedDict([('a', 1), ('b', 2)])"), ORDERED, PASSED),
         (session(">>> shop.get()", "OrderedDict([('b', 2), ('a', 1)])"), ORDERED, FAILED),
         (session(">>> shop.Tea(1)", "Tea(name=u'green')"), NAMED, PASSED),
-        (session(">>> shop.sell()", "sold tea"), LOGS, PASSED),
+        (session(">>> shop.sell()", "WARNING:root:sold tea"), LOGS, PASSED),
         (session(">>> print(shop.sell())", "sold tea", "None"), LOGS, FAILED),
         (session(">>> shop.key()"), "import sys\ndef key():\n    return sys.stdin.fileno()", NOT_RUN),
         (session(">>> shop.A + int(input())"), "A = 1", NOT_RUN),
@@ -99,7 +128,11 @@ def test_the_last_step(check, readme, code, outcome):
 
 def test_an_examples_own_class_and_a_log_work_in_the_exported_tests_too(check, tmp_path):
     readme = session(
-        ">>> class Tea: price = 1", ">>> shop.copy(Tea()).price", "1", ">>> shop.sell()", "sold tea"
+        ">>> class Tea: price = 1",
+        ">>> shop.copy(Tea()).price",
+        "1",
+        ">>> shop.sell()",
+        "WARNING:root:sold tea",
     )
     files = {
         "shop.py": f"{LOGS}\nimport pickle\ndef copy(item):\n    return pickle.loads(pickle.dumps(item))"
@@ -112,11 +145,13 @@ def test_an_examples_own_class_and_a_log_work_in_the_exported_tests_too(check, t
 
 
 def test_an_example_that_has_waited_gets_little_time_until_its_code_changes(checker):
-    code = "import time\ndef brew():\n    time.sleep(1)\n    print('a second on')\n    time.sleep({})"
+    code = (
+        "import time, conf\ndef brew():\n    time.sleep(1)\n    print('a second on')\n    time.sleep(conf.S)"
+    )
     checking = checker(session(">>> shop.brew()"))
 
     def last_step(seconds, other):
-        files = {"shop.py": code.format(seconds), "other.py": other}
+        files = {"shop.py": code, "conf.py": f"S = {seconds}", "other.py": other}
         run = checking.check(files, static=False, imports=False).runs[-1]
         return run.outcome, run.got
 

@@ -1,4 +1,4 @@
-"""A real vLLM serves an adapter. It takes minutes to start, so REPOSKETCH_VLLM_PYTHON must name its Python."""
+"""A real vLLM serves an adapter. It is slow to start, so REPOSKETCH_VLLM_PYTHON must name its Python."""
 
 import os
 

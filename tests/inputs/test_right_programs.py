@@ -117,7 +117,7 @@ def test_what_is_only_called_on_an_object_is_no_function():
     assert [symbol.name for symbol in facts.symbols] == ["till", "split"]
 
 
-INSTALL = fenced("pip install 'shop[fast]'", "sh")
+INSTALL = fenced("pip install 'shop[fast]'", "sh") + "\n\n" + fenced("import shop")
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,7 @@ INSTALL = fenced("pip install 'shop[fast]'", "sh")
         ([INSTALL, fenced("$ python main.py")], {"main.py"}),
         ([INSTALL, fenced("shop/\n└── cart.py\ndemo.py"), fenced("$ python demo.py")], {"demo.py"}),
         ([fenced("$ python demo.py")], {"demo.py"}),
+        (["`pip install python-shop`", fenced("$ python demo.py")], {"demo.py"}),
     ],
 )
 def test_a_script_beside_a_published_package_is_its_readers(parts, commands):
@@ -152,11 +153,12 @@ def test_a_script_is_saved_with_the_one_that_it_imports():
 @pytest.mark.parametrize(
     ("parts", "scripts"),
     [
-        (["It has the `till` command.", fenced("till open", "sh")], ["till"]),
+        (["It provides the `till` command.", fenced("till open", "sh")], ["till"]),
         ([fenced("usage: till [-h] item"), fenced("$ till tea")], ["till"]),
         ([fenced("$ till add tea\nAdded.\n$ till list\ntea")], ["till"]),
         (["## Installation", fenced("pipx install till", "sh"), fenced("till open", "sh")], ["till"]),
         ([fenced("$ till add tea\nAdded.")], []),
+        (["The `add` command sells.", fenced("add TEXT\nquit")], []),
         (["Use the `grep` command.", fenced("$ grep a b\na\n$ grep c d\nc")], []),
         ([fenced("$ python main.py\n$ till add tea\nAdded.\n$ till list\ntea")], [""]),
         ([fenced("Shop time: 4 s\nshop | 4 s")], []),
@@ -197,7 +199,11 @@ def test_an_error_that_an_example_catches_and_prints_is_output():
         (["Take the class `Tea`.", fenced("import shop as s\nclass Tea(s.Item): pass")], ["Item"]),
         ([fenced("import shop\nshop.tax(1)\nshop.tax.rate()")], ["tax"]),
         ([fenced("from shop import Cart"), "## `Cart(rate=1)`", "### `add(item)`"], ["Cart", "Cart.add"]),
-        (["## Revision history", "- `shop.old(a)` is gone.", "## 1.0.0", "- `shop.older(a)` is gone."], []),
+        ([f"## 1.{minor}.0\n\n- `shop.old(a)` is gone." for minor in range(5)], []),
+        (
+            ["## Revision history", "`shop.old(a)` reads it.", "### 1.0.0", "`shop.new(a)` too."],
+            ["old", "new"],
+        ),
     ],
 )
 def test_only_the_projects_names_are_required(parts, names):
@@ -208,3 +214,13 @@ def test_a_table_in_html_is_read_row_by_row():
     rows = "".join(f"<tr>\n<td><code>shop.half({2 * n})</code></td><td>{n}</td>\n</tr>\n" for n in range(900))
     found = steps(f"<table>\n<tr><th>Call</th><th>Result</th></tr>\n{rows}</table>")
     assert found == [(f"shop.half({2 * n})", str(n)) for n in range(900)]
+
+
+def test_a_word_in_brackets_may_be_typed():
+    assert steps(fenced("$ shop add [NEW]\nAdded [NEW]")) == [("shop add [NEW]", "Added [NEW]")]
+
+
+def test_a_library_under_installation_is_not_the_project():
+    usage = fenced("from forecast import week\nfrom tabulate import tabulate\ntabulate(week())")
+    found = read_requirements(f"# Weather report\n\n## Installation\n\n`pip install tabulate`\n\n{usage}")
+    assert found.facts.packages == ("forecast",)

@@ -4,6 +4,7 @@ import importlib
 import io
 import json
 import sys
+import warnings
 from typing import NoReturn
 
 from reposketch.cli.ending import INTERRUPTED, Reported
@@ -38,6 +39,7 @@ SUMMARIES = {
 
 def main() -> None:
     collect_seldom()
+    warnings.simplefilter("ignore", SyntaxWarning)  # They are of the code that is read, and name no file.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -22,8 +22,13 @@ NO_DISPLAY = re.compile(
 INTERACTIVE = re.compile(r"(?i)\b(?:interactive\w*|prompts?|asks?|stdin|standard input|enter|menu|play\w*)\b")
 LEFT_TO_THE_READER = re.compile(r"path/to/|[\[(]\.\.\.[\])]")
 MILLIONS = re.compile(r"(?<![\d.])\d(?:_?\d){6}|10 ?\*\* ?[6-9]")
-TAKES_NO_VALUES = re.compile(r"""\w\((?:[A-Z]\w*)?\)+\Z|\Aif __name__ == .__main__.:[^'"]*\Z""")
+TAKES_NO_VALUES = re.compile(
+    r"""(?:pars|main|run|cli|app)\w*\((?:[A-Z]\w*)?\)+\Z|\Aif __name__ == .__main__.:[^'"]*\Z"""
+)
 LOST_IN_A_POOL = re.compile(r"Can't get attribute .* '__m(?:p_m)?ain__'|module '__main__' has no attribute")
+OPTIONAL = re.compile(r"(?i)optional|default|overrid|otherwise|instead|(?:can|may) (?:also )?(?:be )?set")
+NEAR = 300
+"""Characters, for a sentence before or after a block."""
 SANDBOX_HOME = re.compile(r"reposketch-\w+[/\\]+home")
 
 Excuse = tuple[Obstacle, str]
@@ -69,7 +74,8 @@ class Excuses:
             return f"the example reads {name}, which the README does not show"
         if name := self._missing_variable(seen, example):
             return f"the example needs the environment variable {name}"
-        if "EOFError" in seen.errors and example.kind is ExampleKind.PYTHON and self.is_interactive:
+        is_at_a_prompt = "EOFError" in seen.errors and not seen.message
+        if is_at_a_prompt and example.kind is ExampleKind.PYTHON and self.is_interactive:
             return "the example waits for input from the keyboard"
         return _unrepeatable(seen, example)
 
@@ -78,7 +84,12 @@ class Excuses:
         exported = re.findall(r"\bexport ([A-Z][A-Z\d_]{3,})=", self._text)
         complaint = set(re.findall(r"\w+", seen.message + seen.stderr))
         unset = (name for name in exported if name in complaint and f"{name}=" not in example.source)
-        return "" if _shows_an_error(example) else next(unset, "")
+        needed = (name for name in unset if not self._is_optional(name))
+        return "" if _shows_an_error(example) else next(needed, "")
+
+    def _is_optional(self, variable: str) -> bool:
+        places = (found.start() for found in re.finditer(variable, self._text))
+        return any(OPTIONAL.search(self._text, max(place - NEAR, 0), place + NEAR) for place in places)
 
     def _missing_module(self, seen: Observation) -> Excuse | None:
         module = seen.missing.partition(".")[0]

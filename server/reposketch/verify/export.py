@@ -23,6 +23,7 @@ import contextlib
 import importlib
 import inspect
 import io
+import logging
 import math
 import os
 import re
@@ -32,6 +33,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unittest import mock
 
 import pytest
 

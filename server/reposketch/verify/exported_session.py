@@ -2,11 +2,13 @@
 
 import contextlib
 import io
+import logging
 import os
 import subprocess
 import sys
 from pathlib import Path
 from types import ModuleType
+from unittest import mock
 
 from reposketch.verify.comparison import same_error, same_log, same_output, same_result, same_text
 from reposketch.verify.harness.steps import evaluate
@@ -18,12 +20,13 @@ class Session:
     def __init__(self, import_roots: list[str]) -> None:
         self.main = ModuleType("__main__")
         self.log = io.StringIO()  # One for all steps, as a logger keeps the stream that it first met.
+        self.handlers: list[logging.Handler] = []
         self.environment = {**os.environ, "PYTHONPATH": os.pathsep.join(import_roots), "PYTHONUTF8": "1"}
 
     def python(self, source: str, shows: str | None = None) -> None:
         self.log.truncate(self.log.seek(0))
         with contextlib.redirect_stdout(io.StringIO()) as output, contextlib.redirect_stderr(self.log):
-            value = evaluate(source, vars(self.main))
+            value = self._evaluated(source)
         if shows is not None and not same_log(shows, source, output.getvalue(), self.log.getvalue()):
             notation = None if value is None else repr(value)
             assert same_result(shows, source, output.getvalue(), notation, str(value)), (
@@ -38,6 +41,11 @@ class Session:
                 raise
         else:
             raise AssertionError(f"{source}: expected it to raise {error}")
+
+    def _evaluated(self, source: str) -> object:
+        """Without the log handlers of pytest, which would take the records."""
+        with mock.patch.object(logging.root, "handlers", self.handlers):
+            return evaluate(source, vars(self.main))
 
     def command(
         self,

@@ -46,7 +46,7 @@ class Waited(NamedTuple):
     """An example."""
 
     digest: str
-    """Of the example, and of the files whose functions it entered."""
+    """Of the example, and of the files that it used."""
     paths: list[str]
 
 

@@ -9,11 +9,16 @@ from reposketch_shared.readme.example import Example, ExampleKind
 
 FILE_NAME = re.compile(r"(?<![\w@:/.])[\w./-]*\w\.[a-z][a-z\d]{1,8}\b(?![(.@])")
 SAVING = re.compile(
-    r"(?i)(?<![a-z])(?:add|save|write|create|new|init|set|put|dump|export|store|db|o|out\w*)(?![a-z])"
+    r"(?i)(?<![a-z])(?:add|save|write|create|make|mkdir|touch|new|init|set|put|dump|export|store|db|o|out\w*)(?![a-z])"
 )
 STARTS_EMPTY = re.compile(r"(?i)(?=.*(?:not exist|n't exist|missing|no existe))(?=.*(?:empty|crea|vac[ií]))")
-NOT_THERE = re.compile(r"(?i)no such|not (?:be )?found|n(?:o|')t exist|not a (?:valid )?(?:file|dir|folder)")
-OF_AN_INPUT = r"(?: -i[ =]| --(?:in|from|read|import|load|add-)[\w-]*[ =]|\b(?:from|read)_\w+\(.)"
+NOT_THERE = re.compile(
+    r"(?i)no such (?:file|dir|folder)|not a (?:valid )?(?:file|dir|folder)"
+    r"|\b(?:file|dir\w*|folder|path|input)\b.{,200}(?:not (?:be )?found|n[o']t exist)"
+)
+OF_AN_INPUT = (
+    r"(?: -i[ =]| --(?:input|in-|infile|from-file|read|import|load|add-)[\w-]*[ =]|\b(?:from|read)_\w+\(.)"
+)
 """What stands before the name of a file that must be there."""
 
 
@@ -45,7 +50,7 @@ class MissingInputs:
         names = file_names(example)
         if NOT_THERE.search(complaint):
             names += _paths_in(example)
-        if "FileNotFoundError" in seen.errors and seen.missing:
+        if "FileNotFoundError" in seen.errors and re.search("[./]", seen.missing):
             names.append(seen.missing)
         touched = (name for name in names if name in seen.opened or name in complaint)
         return next((name for name in touched if not self._holds(name) and self._is_input_only(name)), "")

@@ -1,11 +1,11 @@
 """Results that no right program repeats, because they depend on chance or the clock."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 
-from reposketch.verify.comparison import same_text
-from reposketch.verify.expectations import what_came
+from reposketch.verify.expectations import shortened, what_came
+from reposketch.verify.harness.messages import Observation
 from reposketch.verify.observing import Observed
 from reposketch.verify.report import Obstacle, Outcome, Run
 from reposketch.verify.snapshot import Snapshot
@@ -15,6 +15,8 @@ ASKS_FOR_IT = re.compile(
     r"(?i)random|u[ul]id|unique id|shuffl|\bdice\b|\bfake|aleatori|随机"
     r"|\bnow\(|\btoday|current (?:time|date)|timestamp|elapsed"
 )
+FIXED = re.compile(r"\blen\(|seed")
+YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 DRAWS_ON_IT = re.compile(r"\b(?:random|secrets|uuid|urandom|time|datetime)\b")
 
 
@@ -28,26 +30,38 @@ def with_varying_excused(
         return runs
     if not any(map(DRAWS_ON_IT.search, [*snapshot.files.values(), *texts])):
         return runs
-    varying = set(_varying(differing, run_again()))
+    again = run_again().by_job
+    dated = {run.example.block for run in runs if run.example and YEAR.search(run.example.source)}
+    varying = {run.name for run in differing for seen in again.get(run.name, []) if _varies(run, seen, dated)}
     reason = "the example shows a result that depends on chance or the clock"
     return [run.excused(Obstacle.README, reason) if run.name in varying else run for run in runs]
 
 
 def _shows_another_result(run: Run) -> bool:
-    return run.outcome is Outcome.FAILED and not run.error and bool(run.example and run.example.expected)
+    is_shown = run.example and run.example.expected and not FIXED.search(run.example.source)
+    return run.outcome is Outcome.FAILED and not run.error and bool(is_shown)
 
 
-def _varying(runs: Sequence[Run], again: Observed) -> Iterator[str]:
-    for run in runs:
-        others = (what_came(seen, run.example) for seen in again.by_job.get(run.name, []))
-        if _differs_by_the_date(run) or not all(same_text(run.got, other) for other in others):
-            yield run.name
-
-
-def _differs_by_the_date(run: Run) -> bool:
-    """It shows today, in a step that names no date, and only its digits differ."""
+def _varies(run: Run, second: Observation, dated: Collection[str]) -> bool:
+    """Whether each wrong word has changed in a second run. The `dated` blocks give their own dates."""
     assert run.example
-    expected, days = run.example.expected or "", {datetime.now(UTC).date(), datetime.now().date()}
-    is_today = any(str(day) in run.got and str(day) not in expected for day in days)
-    is_given = re.search(r"\b(?:19|20)\d\d\b", run.example.source)
-    return is_today and not is_given and same_text(*(re.sub(r"\d+", "0", t) for t in (expected, run.got)))
+    shown = (shortened(run.example.expected or ""), run.got, what_came(second, run.example))
+    expected, got, other = (text.split() for text in shown)
+    days = (datetime.now(UTC).date(), datetime.now().date())
+    is_of_today = run.example.block not in dated and any(str(day) in run.got for day in days)
+
+    def is_explained(wanted: str, word: str, next_time: str) -> bool:
+        has_changed = word != next_time and _kind(wanted) == _kind(word)
+        is_a_moment = is_of_today and re.sub(r"\d+", "0", wanted) == re.sub(r"\d+", "0", word)
+        return has_changed or is_a_moment
+
+    if not len(expected) == len(got) == len(other):
+        return False
+    wrong = [words for words in zip(expected, got, other, strict=True) if words[0] != words[1]]
+    return bool(wrong) and all(is_explained(*words) for words in wrong)
+
+
+def _kind(word: str) -> str:
+    if re.search("True|False|None", word):
+        return word
+    return "text" if re.search(r"[^\W\d]", word) else "number"

@@ -16,9 +16,10 @@ PROMPT = re.compile(r"(?:\(\S+\) )?(?:\w+@\S+|\[\w+@[^\]]+\])?\$>?(?: +|$|(?=[a-
 OTHER_PROMPT = re.compile(r"[%>❯➜] +|(?:PS )?[A-Z]:\\[^>]*> ?")
 HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
 PLACEHOLDER_ARGUMENT = re.compile(r"\[[-\w .|]*[A-Za-z].*|\{[\w,|-]+\}|\S*\.\.\.|.*path/to/.*|[A-Z_]{3,}")
-NEVER_TYPED = re.compile(r"-\w,|\[(?:--?[a-z][\w-]*|[A-Z_]{3,})\](?:\.\.\.)?")
+NEVER_TYPED = re.compile(r"-\w,|\[(?:--?[a-z][\w-]*|PATHS?|FILES?|DIR|OPTIONS|ARGS)\](?:\.\.\.)?")
 """From a list of options, or a synopsis, even if it shows output."""
-EXPORT = re.compile(r"""export (?P<assignment>(?P<name>[A-Z][A-Z\d_]*)=(?:[\w.,:@+-]+|"[\w .,-]*"))""")
+EXPORT = re.compile(r"""export (?P<assignment>(?P<name>[A-Z][A-Z\d_]*)=(?:[\w,:@+-]+|"[\w ,-]*"))""")
+"""It holds to the end of its block. A file's name is passed over, as later blocks would miss that file."""
 NEARBY = 50
 """The commands before and after a file that are searched for its name."""
 TRANSCRIPT_LANGUAGES = ("console", "terminal", "shell-session", "shellsession")
@@ -63,6 +64,8 @@ def console_steps(block: Block, programs: Collection[str], rules: ErrorRules) ->
                 entry.is_call = has_run = True
         elif setting := EXPORT.fullmatch(entry.text):
             exported[setting["name"]] = setting["assignment"]
+        elif entry.text.startswith("unset "):
+            exported.pop(entry.text.removeprefix("unset "), None)
         elif file := _shown_file(entry.text, shown):
             is_written = entry.text == f"cat {file[0]}" and _is_written(file[0], entries, index, has_run)
             kind = ExampleKind.WRITTEN_FILE if is_written else ExampleKind.FILE

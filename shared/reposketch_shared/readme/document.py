@@ -16,7 +16,7 @@ NEVER_REQUIREMENTS = {
     CONTENTS: r"(table of )?contents|toc|índice|sommaire|inhalt(sverzeichnis)?|目录",
     "licence": r"licen[cs](e|ing|ia)s?( information)?|lizenz|copyright( and licen[cs]e)?|许可证?|开源协议",
     CHANGE_LOG: r"change ?logs?|changes|release (notes|information)"
-    r"|(change|release|revision|version) history( / release notes)?|what's (new|changed)|new contributors"
+    r"|(change|release|version) history( / release notes)?|what's (new|changed)|new contributors"
     r"|更新日志",
 }
 MINOR_SECTIONS = {
@@ -29,7 +29,9 @@ NOISE = {
     Kind.FOREIGN: "include and raw directives",
 }
 RELEASE = re.compile(r"(?i)\W*(?:(?:v|version |release )\d+\.\d|\d+\.\d+(?:\.\d|$| [(-]))")
-BARE_RELEASE = re.compile(r"v?\d+\.\d+\.\d+")
+BARE_RELEASE = re.compile(r"(?i)(?:v|version )?\d+\.\d+(?:\.\d+)?")
+FEWEST_BARE_RELEASES = 5
+"""Fewer may be the versions of a format."""
 DATED_RELEASE = re.compile(r"(?i)\W*(?:v|version |release )?\d+\.\d[\w.]*\W+(?:\w+\W+){0,2}(?:19|20)\d\d\b")
 
 
@@ -108,7 +110,9 @@ def _topics(blocks: list[Block], dropped: Collection[str]) -> Iterator[str | Non
     """For each block, the kind of section to drop that it belongs to."""
     headings = [block.text for block in blocks if block.kind is Kind.HEADING]
     titles = set(map(_bare, headings))
-    releases = {*filter(DATED_RELEASE.match, headings), *filter(BARE_RELEASE.fullmatch, headings)}
+    releases = set(filter(DATED_RELEASE.match, headings))
+    if len(bare := set(filter(BARE_RELEASE.fullmatch, headings))) >= FEWEST_BARE_RELEASES:
+        releases |= bare
     topic = None
     for block in blocks:
         # Releases may stand on the level of the change log's own heading.

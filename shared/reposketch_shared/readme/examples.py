@@ -73,7 +73,7 @@ def _repeatable(examples: list[Example]) -> Iterator[Example]:
         shown, is_command = step.expected or "", step.kind is ExampleKind.COMMAND
         # The wording and width of a help screen are those of a library's version.
         is_usage = is_command and HELP.search(step.source) and re.match(r"(?i)\s*usage:", shown)
-        is_help = is_usage or step.source.startswith("help(")
+        is_help = is_usage or (step.source.startswith("help(") and shown.startswith("Help on "))
         is_logged = is_command and not given and MOMENT.search(shown)
         is_installed = INSTALLED_FILE.fullmatch(shown) and "site-packages" not in step.source
         if step.kind is not ExampleKind.FILE and (is_help or is_logged or is_installed):

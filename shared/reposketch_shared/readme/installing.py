@@ -34,6 +34,7 @@ SYSTEM_PROGRAMS = set(
 CLONED = re.compile(r"\bgit clone \S+/([\w.-]+?)(?:\.git)?(?![\w./-])")
 INSTALLATION = re.compile(r"(?i)\W*(?:how to )?install(?:ation|ing)?\W*")
 STARTS_A_PROGRAM = re.compile(r"\bpython[\d.]* +(?!setup\.py)\w+\.py\b")
+USED_MODULE = re.compile(r"(?m)(?:^(?:>>> )?(?:from(?= \S+ import)|import)|\bpython[\d.]* -m) (\w+)")
 INSTALLING = re.compile(r"\b(?:(?:pip[3x]?|uv tool) install|(?:uv|poetry|pdm) add) ([^\n`#&|]+)")
 EXTRAS = re.compile(r"""\[[\w,-]+\]|["']""")
 FLAGS = ("-U", "--upgrade", "--user", "-q", "--pre")
@@ -54,6 +55,10 @@ def _installed_by(block: Block) -> list[str]:
     ]
 
 
+def starts_a_script(readme: Readme) -> bool:
+    return any(STARTS_A_PROGRAM.search(block.text) for block in readme.blocks)
+
+
 def cloned_repositories(readme: Readme) -> set[str]:
     return {name for block in readme.blocks for name in CLONED.findall(block.text)}
 
@@ -72,15 +77,19 @@ def is_distribution_of(distribution: str, module: str) -> bool:
 
 
 def offered_package(readme: Readme) -> str:
-    """What is installed alone under "Installation" is the project, unless that runs from a clone."""
+    """What is installed alone under "Installation" is the project, if the README uses nothing else."""
     texts = [block.text for block in readme.blocks]
-    if cloned_repositories(readme) or any(STARTS_A_PROGRAM.search(text) for text in texts):
+    if cloned_repositories(readme) or starts_a_script(readme):
         return ""
     block = next(filter(_installed_by, readme.blocks), None)
     if not block or not block.section or not INSTALLATION.fullmatch(block.section[-1]):
         return ""
     names = {name for name in _installed_by(block) if name.lower() not in TOOLS}
-    return names.pop() if len(names) == 1 and OTHER_PEOPLES.isdisjoint(map(str.lower, names)) else ""
+    used = {root for text in texts for root in USED_MODULE.findall(text)} - OTHER_PEOPLES
+    match [*names]:
+        case [name] if name.lower() not in OTHER_PEOPLES and all(is_akin(name, root) for root in used):
+            return name
+    return ""
 
 
 def squeezed(name: str) -> str:

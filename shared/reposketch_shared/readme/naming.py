@@ -11,7 +11,6 @@ from reposketch_shared.readme.document import Readme
 from reposketch_shared.readme.installing import (
     LIBRARIES,
     OTHER_PEOPLES,
-    STARTS_A_PROGRAM,
     SYSTEM_PROGRAMS,
     TOOLS,
     cloned_repositories,
@@ -19,13 +18,15 @@ from reposketch_shared.readme.installing import (
     is_distribution_of,
     offered_package,
     squeezed,
+    starts_a_script,
 )
 
 STAND_IN = re.compile(r"(?i)(some|my|your)[-_]?(package|project|library|module|app)")
 INTRODUCTION = re.compile(r"\W*(\w+)`? is (?:an?|the) ")
 VERSION = re.compile(r" v(?:ersion)? ?\d[\d.]*$")
 ANNOUNCED = re.compile(
-    r"(?im)^ *usage: +([\w-]+) |^([\w-]+) \[-h\]|`([\w-]+)` (?:command|utility|executable|CLI)\b"
+    r"(?im)^ *usage: +([\w-]+) |^([\w-]+) \[-h\]"
+    r"|\b(?:provides|installs|includes|comes with) (?:the|an?) `([\w-]+)` (?:command|utility|executable)\b"
 )
 ANSWERED = re.compile(r"(?m)^\$ ([\w-]+) .*\n[^$\n]")
 SHORTEST_PART = 4
@@ -39,7 +40,7 @@ class Names:
     """What it may be started as, once installed, with `_` for `-`."""
     is_imported: bool
     is_published: bool
-    """Whether the README says to install it by name. Its readers then get its packages, and nothing else."""
+    """Whether the README installs and uses it by name. Its readers then get its packages and no more."""
 
 
 def find_names(readme: Readme, imported: Iterable[str], started: set[str]) -> Names:
@@ -57,7 +58,8 @@ def find_names(readme: Readme, imported: Iterable[str], started: set[str]) -> Na
     # Under a title that is a slogan, it is what is published and then run, or both imported and run.
     akin = akin or [subject] * (subject in started and subject in published)
     akin = akin or [root for root in roots if root in started - OTHER_PEOPLES]
-    akin = akin or [root for root in roots if squeezed(root) == squeezed(offered_package(readme))]
+    offered = squeezed(offered_package(readme))
+    akin = akin or [root for root in roots if squeezed(root) == offered]
     module = next(iter(same or akin), title)
     commands = [name for name in (title, module) if name in started]
     # "Docker helper" does not make `docker` its own, so a shortened name needs a published package.
@@ -65,8 +67,8 @@ def find_names(readme: Readme, imported: Iterable[str], started: set[str]) -> Na
     commands = commands or [name for name in short if {squeezed(name), squeezed(title)} & {*published}]
     commands = commands or _unlike_the_title(readme, started, is_library=bool(roots))
     module = module if same or akin or not commands else commands[0]
-    is_published = any(is_distribution_of(name, module) for name in installed_packages(readme))
-    return Names(module, tuple(commands), module in roots, is_published)
+    is_installed = any(is_distribution_of(name, module) for name in installed_packages(readme))
+    return Names(module, tuple(commands), module in roots, is_installed and bool(module in roots or commands))
 
 
 def needed_packages(readme: Readme, programs: Iterable[str]) -> list[str]:
@@ -74,16 +76,16 @@ def needed_packages(readme: Readme, programs: Iterable[str]) -> list[str]:
     subject = {_subject(readme)} - {*LIBRARIES}
     own = set(map(squeezed, [_title(readme), *programs, *subject, *cloned_repositories(readme)]))
     installed = [name for name in installed_packages(readme) if not STAND_IN.fullmatch(name)]
-    if own.isdisjoint(map(squeezed, installed)):
+    if own.isdisjoint(map(squeezed, installed)) and not starts_a_script(readme):
+        own.add(squeezed(offered_package(readme)))
         installed = [name for name in installed if not any(is_distribution_of(name, each) for each in own)]
-        installed = [name for name in installed if name != offered_package(readme)]
     return [name for name in installed if name.lower() not in TOOLS and squeezed(name) not in own]
 
 
 def _unlike_the_title(readme: Readme, started: set[str], *, is_library: bool) -> list[str]:
     """A command that the README presents as one, or else the only one whose answers it shows."""
     texts, unknown = [block.text for block in readme.blocks], started - OTHER_PEOPLES - SYSTEM_PROGRAMS
-    if any(map(STARTS_A_PROGRAM.search, texts)) and not is_library:
+    if starts_a_script(readme) and not is_library:
         return []
     announced = ["".join(found) for text in texts for found in ANNOUNCED.findall(text)]
     answered = Counter(word for text in texts for word in ANSWERED.findall(text) if not is_library)

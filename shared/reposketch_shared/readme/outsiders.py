@@ -26,7 +26,7 @@ class Outsiders:
 
     def __init__(self, readme: Readme, names: Names, drawn: Collection[str]) -> None:
         module = names.module
-        self._is_published = names.is_published
+        self._is_library = names.is_published and names.is_imported
         self._own_scripts = {*drawn, *USUAL_PROGRAMS, f"{module}.py"}
         # A `setup.py` is spoken of wherever installing is, and the build computes its own packaging.
         self._names = {"setup.py", *(name for name, _ in readers_scripts(readme, {module}))}
@@ -45,8 +45,8 @@ class Outsiders:
         )
 
     def is_not_installed(self, script: str) -> bool:
-        """Whoever has installed a package, and then starts a script beside it, has written that script."""
-        return self._is_published and "/" not in script and script.replace("-", "_") not in self._own_scripts
+        """Whoever has installed a library, and then starts a script beside it, has written that script."""
+        return self._is_library and "/" not in script and script.replace("-", "_") not in self._own_scripts
 
 
 def readers_scripts(readme: Readme, programs: Collection[str]) -> Iterator[tuple[str, Block]]:

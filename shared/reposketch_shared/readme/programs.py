@@ -15,7 +15,9 @@ from reposketch_shared.readme.naming import Names
 from reposketch_shared.readme.outsiders import USUAL_PROGRAMS, Outsiders
 from reposketch_shared.readme.sentences import SPAN
 
-FIRST_WORD = re.compile(rf"^(?:\$ |(?![A-Z]))(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(|]|$)", re.MULTILINE)
+FIRST_WORD = re.compile(
+    rf"^(?:\$ |(?![A-Z]))(?:{RUNNERS.pattern})?(\w[\w-]*)(?: +[^\s=(|]| +\| [a-z]|$)", re.MULTILINE
+)
 INTO_A_SUBFOLDER = re.compile(r"(?m)^(?:\$ )?cd \S*[/\\](?!src\b)(\w[\w-]*)/?$")
 """The scripts that are started there do not lie where their bare names say."""
 NO_COMMAND_LANGUAGES = (PYTHON_LANGUAGES - SHELL_LANGUAGES) | {"yaml", "yml", "toml", "json", "ini"}

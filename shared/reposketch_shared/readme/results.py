@@ -83,7 +83,7 @@ def stated_result(comment: str) -> str | None:
     if shown := SHOWN_ERROR.fullmatch(text):
         return RAISES + shown[1]
     if marker and text.startswith(RAISES):
-        return f"{RAISES}Exception"
+        return None if text.startswith(f"{RAISES}no") else f"{RAISES}Exception"
     verb = VERB.match(text)
     is_marked = marker and text and not DESCRIPTION.fullmatch(text)
     return _leading_value(text[verb.end() :] if verb else text) or (text if is_marked else None)

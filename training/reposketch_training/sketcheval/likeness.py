@@ -12,6 +12,7 @@ from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.functions import Function, FunctionId, functions, parses
 from reposketch_shared.code.modules import is_python
 from reposketch_shared.code.splice import replace_bodies
+from reposketch_shared.code.syntax import syntax_tree
 from reposketch_shared.tree import Tree, format_tree
 from reposketch_training.metrics.codebleu import codebleu
 from reposketch_training.metrics.score import Score, share
@@ -75,7 +76,7 @@ def _comparable(source: str) -> str:
     """Without the white space around a docstring's lines, and the `u` of a string, which black changes."""
     if not parses(source):
         return source
-    tree = ast.parse(source)
+    tree = syntax_tree(source)
     for node in ast.walk(tree):
         match node:
             case ast.Expr(ast.Constant(str(docstring))):

@@ -1,7 +1,6 @@
 """Imports, statements and commands, as a worker process runs them."""
 
 import ast
-import builtins
 import importlib
 import inspect
 import io
@@ -40,11 +39,9 @@ def run_python(job: Job, watcher: Watcher, namespace: dict[str, Any]) -> Observa
         for statement in job.arguments:
             exec(statement, namespace)
         value = evaluate(job.target, namespace)
-        if value is not None:
-            vars(builtins)["_"] = value  # as in a session, where a variable of that name comes first
-            # A class that is not yet filled in should not hold up the steps that never show it.
-            if job.shows_value:
-                seen.value, seen.value_text = repr(value)[:MAX_TEXT], str(value)[:MAX_TEXT]
+        # A class that is not yet filled in should not hold up the steps that never show it.
+        if value is not None and job.shows_value:
+            seen.value, seen.value_text = repr(value)[:MAX_TEXT], str(value)[:MAX_TEXT]
     return seen
 
 
@@ -68,6 +65,9 @@ def evaluate(source: str, namespace: dict[str, Any]) -> Any:
             return None  # A script may end with `sys.exit(main())`.
         if code.co_flags & inspect.CO_COROUTINE:
             value = importlib.import_module("asyncio").run(value)
+    is_taken = namespace.get("_") is not namespace.get("__last__") or "_" in namespace["__builtins__"]
+    if value is not None and not is_taken:
+        namespace["_"] = namespace["__last__"] = value
     return value
 
 
