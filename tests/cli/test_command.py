@@ -31,7 +31,7 @@ def test_a_build_and_then_an_unchanged_one(folder, model):
     assert (first.returncode, json.loads(first.stdout).keys() >= FIGURES) == (0, True)
     assert "Wrote paint/room.py" in first.stderr
     for again in (build, ("status", folder)):
-        assert not imported_by(*again) & {"openai", "black", "reposketch.pipeline.build"}
+        assert not imported_by(*again) & {"openai", "reposketch.pipeline.build"}
 
 
 @pytest.mark.parametrize(

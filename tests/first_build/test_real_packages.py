@@ -11,7 +11,7 @@ from building import SeededModel
 
 
 def syntax_tree(source):
-    """black re-indents docstrings."""
+    """Formatting re-indents docstrings."""
     tree = ast.parse(source)
     for node in ast.walk(tree):
         match node:

@@ -5,8 +5,6 @@ import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-import black
-
 from reposketch.verify import comparison
 from reposketch.verify.example_jobs import example_jobs
 from reposketch.verify.exported_session import Session
@@ -14,6 +12,7 @@ from reposketch.verify.harness.messages import Job
 from reposketch.verify.harness.steps import evaluate
 from reposketch.verify.report import Obstacle, Run
 from reposketch.verify.snapshot import Snapshot
+from reposketch_shared.code.formatting import formatted
 from reposketch_shared.readme.example import RAISES, Example, ExampleKind
 
 HEAD = '''"""The README's examples. As in the README, they run in order and share variables and files."""
@@ -78,7 +77,7 @@ def examples_as_tests(examples: Sequence[Example], files: Mapping[str, str], run
     if not tests:
         return ""
     support = [inspect.getsource(Session), inspect.getsource(evaluate), _comparison_source()]
-    return black.format_str("\n\n".join([HEAD, *tests, FIXTURE, *support]), mode=black.Mode())
+    return formatted("\n\n".join([HEAD, *tests, FIXTURE, *support]))
 
 
 def _calls(example: Example, job: Job) -> Iterator[str]:

@@ -1,16 +1,29 @@
-"""Generated code is formatted with black. Nothing else ever is."""
+"""Generated code is formatted with Ruff, in black's style. Nothing else ever is."""
 
-from functools import lru_cache
+import os
+from functools import cache, lru_cache
+from threading import Lock
+
+from reposketch_shared.code.ruff_server import RuffServer
 
 LINE_LENGTH = 88
+_turn = Lock()
 
 
 @lru_cache(maxsize=64)  # A candidate is spliced several times before it is kept.
 def formatted(source: str, depth: int = 0) -> str:
-    """`depth` is the number of indents that the code will stand at."""
-    import black  # which `status` and an unchanged build need not wait for
+    """`depth` is the number of indents that the code will stand at. Code that Ruff cannot read stays."""
+    with _turn:
+        server = _server(LINE_LENGTH - 4 * depth, os.getpid())
+        try:
+            return server.formatted(source)
+        except BrokenPipeError, EOFError:  # Layout is not worth a failed build.
+            server.close()
+            _server.cache_clear()
+            return source
 
-    try:
-        return black.format_str(source, mode=black.Mode(line_length=LINE_LENGTH - 4 * depth))
-    except ValueError:  # black cannot read all that Python can, and layout is not worth a failed build.
-        return source
+
+@cache
+def _server(line_length: int, process: int) -> RuffServer:
+    """A forked process must not share its parent's."""
+    return RuffServer(line_length)

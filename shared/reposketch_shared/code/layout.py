@@ -72,7 +72,7 @@ class Layout:
         plain = shifted(code, standing_at, margin)
         if self._level == INDENT:
             return plain
-        # Irregular indents, which black leaves under `# fmt: off`, could come to mean something else.
+        # Irregular indents, which Ruff leaves under `# fmt: off`, could come to mean something else.
         own, opener = shifted(code, standing_at, margin, self._level), "if 1:\n" * bool(margin)
         is_same = parses(opener + own) and ast.dump(parse(opener + own)) == ast.dump(parse(opener + plain))
         return own if is_same else plain

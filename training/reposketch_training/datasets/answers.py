@@ -1,4 +1,4 @@
-"""The right reply to each of a build's questions, taken from a repository that black has formatted."""
+"""The right reply to each of a build's questions, taken from a repository that has been formatted."""
 
 from collections.abc import Collection
 

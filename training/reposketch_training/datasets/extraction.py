@@ -51,7 +51,7 @@ def extract(source: Source, settings: Settings) -> Extraction:
         return asyncio.run(_extract(source, settings))
     except Unusable as error:
         reason, detail = error.reason, error.detail
-    except (SyntaxError, RecursionError) as error:  # Python reads some code that black cannot.
+    except (SyntaxError, RecursionError) as error:
         reason, detail = "code that the pipeline cannot read", type(error).__name__
     return Extraction(source.name, [Dropped("repository", reason, source.name, detail=detail)])
 

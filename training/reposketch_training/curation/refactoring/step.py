@@ -2,10 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pydantic import Field, StrictBool
 
+from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.functions import parses
 from reposketch_training.curation.pairs import Pair
 from reposketch_training.curation.refactoring.tools import TOOLS, Tool
@@ -15,8 +16,8 @@ from reposketch_training.curation.workshop import Workshop
 
 MOST_CHARACTERS = 50_000
 """yapf takes minutes on larger code."""
-FOR_SKETCHES: tuple[Tool, ...] = ("docformatter", "black")
-"""A build writes black's style, and a file sketch's imports are for bodies that are not yet there."""
+FOR_SKETCHES: dict[Tool, Callable[[str], str]] = {"docformatter": TOOLS["docformatter"], "black": formatted}
+"""They keep a build's own layout, and a file sketch's imports are for bodies that are not yet there."""
 
 
 class Refactor(Step, frozen=True):
@@ -49,7 +50,7 @@ class Refactor(Step, frozen=True):
         for tool in [tool for tool in FOR_SKETCHES if tool in self.tools] if pair.sketch else self.tools:
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    offer = TOOLS[tool](code)
+                    offer = (FOR_SKETCHES if pair.sketch else TOOLS)[tool](code)
                 is_safe = offer == code or is_same(code, offer, mentioned)
             except Exception as error:  # Each tool has a parser of its own, and its own ways to fail.
                 pair = pair.left(self.name, f"{tool} cannot read the code", type(error).__name__)

@@ -9,11 +9,11 @@ from typing import Literal
 
 import autoflake
 import autopep8
+import black
 from docformatter.configuration import Configurater
 from docformatter.format import Formatter
 from yapf.yapflib.yapf_api import FormatCode
 
-from reposketch_shared.code.formatting import formatted
 from reposketch_shared.code.lines import COMMENT_OR_STRING
 
 Tool = Literal["autopep8", "black", "yapf", "autoflake", "docformatter", "unify"]
@@ -49,7 +49,7 @@ def _unify(code: str) -> str:
 
 TOOLS: dict[Tool, Callable[[str], str]] = {
     "autopep8": lambda code: autopep8.fix_code(code, _autopep8_options()),
-    "black": formatted,
+    "black": lambda code: black.format_str(code, mode=black.Mode()),
     "yapf": lambda code: FormatCode(code, style_config="pep8")[0],
     "autoflake": autoflake.fix_code,
     "docformatter": _docformatter,
