@@ -38,7 +38,7 @@ def replace_bodies(source: str, donors: Mapping[str, str], *, reformat: bool = T
     file, targets = _with_blocks(source, donors)
     texts = {name: donors[name] for name in targets}
     if reformat:
-        texts = {name: formatted(_without_header(text), name.count(".")) for name, text in texts.items()}
+        texts = {name: formatted(text, name.count(".")) for name, text in texts.items()}
     return file.edited(_with_body(file, targets[name], text) for name, text in texts.items())
 
 
@@ -134,14 +134,6 @@ def _with_blocks(source: str, names: Collection[str]) -> tuple[Layout, dict[str,
 def _only_function(code: str) -> tuple[Layout, FunctionNode]:
     file, found = _with_blocks(code, functions(code))
     return file, next(iter(found.values())).node
-
-
-def _without_header(function: str) -> str:
-    """Formatting is most of a splice's time, and only the body is kept."""
-    file, node = _only_function(function)
-    header = f"{'async ' * isinstance(node, ast.AsyncFunctionDef)}def f():\n"
-    docstring = f'{file.margin(node.body[0])}"""."""\n' * has_docstring(node)
-    return header + docstring + LINE_END.sub("\n", file.text(file.body_start(node), len(file.lines)))
 
 
 def formatted_at(function: str, depth: int) -> tuple[Layout, FunctionNode]:
