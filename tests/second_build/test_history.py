@@ -86,3 +86,13 @@ def test_a_damaged_history_is_named(history, stored):
     stored.write_bytes(b"{]\n" + stored.read_bytes())
     with pytest.raises(BadInput, match="history/000001 is damaged"):
         history.steps("000001")
+
+
+def test_a_build_in_version_1_is_read_and_kept(history, stored):
+    stored.parent.mkdir(parents=True)
+    (stored.parent / "000001.json").write_text('{"version":1,"path":"a.py","old":null,"new":"a","lock":"0"}')
+    (stored.parent / "000002.json").write_text('{"version":1,"path":"a.py","old":"a","new":"b","lock":"1"}')
+    assert history.last_step_at("1").new == "b"
+    record(history, growing(1))
+    assert history.builds() == ["000001", "000002"]
+    assert [(step.old, step.new) for step in history.steps("000001")] == [(None, "a"), ("a", "b")]

@@ -14,13 +14,15 @@ from reposketch_shared.errors import BadInput, RepoSketchError
 
 HISTORY_FOLDER = ".reposketch/history"
 STEPS = "steps.jsonl"
+FIRST_STEP_IN_VERSION_1 = "000001.json"
+"""That had a file for each step."""
 KEPT_BUILDS = 20
 
 
 class Step(BaseModel):
     """None stands for no file."""
 
-    version: int = 1
+    version: int = 2
     path: str
     old: str | None = None
     new: str | None = None
@@ -51,7 +53,8 @@ class History:
 
     def builds(self) -> list[str]:
         """Without one that was stopped before its first step."""
-        return sorted(steps.parent.name for steps in self._folder.glob(f"{'[0-9]' * 6}/{STEPS}"))
+        patterns = (f"{'[0-9]' * 6}/{name}" for name in (STEPS, FIRST_STEP_IN_VERSION_1))
+        return sorted({file.parent.name for pattern in patterns for file in self._folder.glob(pattern)})
 
     def steps(self, build: str) -> list[Step]:
         return list(_whole([_step(build, line) for line in self._lines(build)]))
@@ -71,7 +74,8 @@ class History:
         """The steps go first, so that a build is never half there."""
         if (self._folder / build).is_symlink():
             (self._folder / build).unlink()
-        (self._folder / build / STEPS).unlink(missing_ok=True)
+        for name in (STEPS, FIRST_STEP_IN_VERSION_1):
+            (self._folder / build / name).unlink(missing_ok=True)
         shutil.rmtree(self._folder / build, ignore_errors=True)
 
     async def _start_build(self, first_line: str, lock_text: str) -> None:
@@ -99,7 +103,9 @@ class History:
 
     def _lines(self, build: str) -> list[bytes]:
         """A line that a kill has cut short, or a power cut has holed, is of a write that was never made."""
-        return self._file(build, STEPS).read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
+        if not (file := self._file(build, STEPS)).exists():
+            return [self._file(build, step.name).read_bytes() for step in sorted(file.parent.glob("*.json"))]
+        return file.read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
 
     @property
     def _folder(self) -> Path:
