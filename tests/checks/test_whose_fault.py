@@ -96,6 +96,11 @@ def session(*lines):
         (session(">>> print(shop.sell())", "sold tea", "None"), LOGS, FAILED),
         (session(">>> shop.key()"), "import sys\ndef key():\n    return sys.stdin.fileno()", NOT_RUN),
         (session(">>> shop.A + int(input())"), "A = 1", NOT_RUN),
+        (
+            session(">>> from shop import shop", ">>> shop.cache_info().hits", "0"),
+            "import functools\n@functools.cache\ndef shop():\n    return 1",
+            PASSED,
+        ),
         (session(">>> _ = len", ">>> shop.A", "1", ">>> _('ab')", "2"), "A = 1", PASSED),
         (session(">>> shop.A", "1", ">>> _ + shop.A", "2"), "A = 1", PASSED),
         (session(">>> shop.call(lambda: price())"), "def call(f):\n    return f()", NOT_RUN),

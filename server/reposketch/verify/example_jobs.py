@@ -12,7 +12,7 @@ from functools import cached_property
 from reposketch.verify.harness.messages import Job
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.functions import functions, parse, parses
-from reposketch_shared.code.names import defined_in
+from reposketch_shared.code.names import bound_in, defined_in
 from reposketch_shared.readme.commands import Command, parse_command
 from reposketch_shared.readme.example import Example, ExampleKind
 from reposketch_shared.readme.scripts import bound_names, free_names, outer_names
@@ -86,7 +86,7 @@ class Scope:
         # Examples may import `shop`, and also its function `shop`. Each step gets the one that it uses.
         twofold = {name for name in outer_names(source) - self._assigned if self._is_twofold(name)}
         unbound = sorted(outer_names(source) - (self._bound - twofold))
-        modules = {name for name in twofold if re.search(rf"(?<![\w.]){name}\.[^\W_]", source)}
+        modules = {name for name in twofold if self._is_used_as_a_module(name, source)}
         imports = [
             f"import {name}"
             if name in modules
@@ -103,6 +103,13 @@ class Scope:
         if name not in self._modules or name not in self._homes:
             return False
         return name in functions(self._files[self._modules[self._homes[name]]])
+
+    def _is_used_as_a_module(self, name: str, source: str) -> bool:
+        """A decorated function, such as a command, has attributes too."""
+        members = re.findall(rf"(?<![\w.]){name}\.(\w+)", source)
+        text = self._files[self._modules[name]]
+        held = bound_in(text) if parses(text) else frozenset()
+        return any(member in held or f"{name}.{member}" in self._modules for member in members)
 
     def _project_import(self, name: str) -> str:
         # A function named like its package is the likelier meaning of a bare name.

@@ -5,9 +5,7 @@ import sys
 from collections.abc import Collection, Sequence
 
 from reposketch.verify.harness.messages import Observation
-from reposketch.verify.missing_inputs import (
-    MissingInputs,
-)
+from reposketch.verify.missing_inputs import MissingInputs
 from reposketch.verify.report import Obstacle
 from reposketch.verify.snapshot import Snapshot
 from reposketch_shared.code.distributions import distribution_of
