@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from reposketch.engines.launch import ModelChoice, open_model
 from reposketch.engines.pytorch import reader
-from reposketch_shared.conversation import Message, Request, Task
+from reposketch_shared.conversation import Message, Request, Sampling, Task
 from reposketch_shared.engine_names import EngineName
 from reposketch_shared.errors import BadInput, ModelUnusable
 
@@ -144,3 +145,23 @@ async def test_what_is_no_checkpoint_is_refused(small_gguf):
 async def test_arguments_that_it_does_not_take_are_refused(checkpoint, arguments):
     with pytest.raises(BadInput, match="arguments"):
         await answer(checkpoint, arguments)
+
+
+@pytest.mark.skipif(not torch.accelerator.is_available(), reason="There is no GPU.")
+async def test_a_gpu_answers_as_the_cpu_does(checkpoint):
+    chat = Request(Task.BODIES, (Message("user", "Hello"),), 6)
+    steered = replace(chat, prefix="def f(a, b):", grammar='root ::= " return " [ab] " + " [ab]')
+    requests = [chat, steered, replace(chat, sampling=Sampling(0.8, 0.95, 0.01, 0.3, 0.2, seed=1))]
+
+    async def replies(arguments):
+        choice, announced = (
+            ModelChoice(str(checkpoint), engine=EngineName.TRANSFORMERS, engine_args=arguments),
+            [],
+        )
+        async with open_model(choice, announced.append) as model:
+            return [await model.complete(request) for request in requests], " ".join(announced)
+
+    on_gpu, said = await replies("--dtype float32")
+    assert torch.accelerator.current_accelerator().type in said
+    assert on_gpu == (await replies("--dtype float32 --device cpu"))[0]
+    assert on_gpu[1].usage.cached_tokens > 0
