@@ -2,6 +2,8 @@
 
 import pytest
 
+from reposketch.verify.sandbox.choice import candidates, confines
+
 CODE = """
     import sys
     from pathlib import Path
@@ -220,3 +222,30 @@ def test_processes_start_as_they_do_outside_the_sandbox(check, sandbox, method, 
         pytest.skip("the other sandboxes allow no pool")
     run = check(console(f"$ python shop.py {method}\n10"), POOL, static=False).runs[-1]
     assert (run.outcome, "KeyError" in run.detail) == (outcome, outcome == "failed")
+
+
+PROCESS = """
+    import multiprocessing
+
+    RATES = {}
+
+    def show():
+        print(RATES.get("tax"))
+
+    if __name__ == "__main__":
+        RATES["tax"] = 2
+        multiprocessing.Process(target=show).start()
+        multiprocessing.active_children()[0].join()
+"""
+
+
+@pytest.mark.parametrize("sandbox", [s for s in candidates() if s.name == "landlock"], ids=lambda s: s.name)
+@pytest.mark.parametrize(
+    ("code", "shown", "outcome"),
+    [(PROCESS, "None", "passed"), (PROCESS, "2", "failed"), (POOL, "10", "not run")],
+)
+def test_landlock_neither_hides_a_fault_with_processes_nor_invents_one(check, sandbox, code, shown, outcome):
+    if not confines(sandbox):
+        pytest.skip("this kernel has no Landlock")
+    run = check(console(f"$ python shop.py\n{shown}"), code, static=False).runs[-1]
+    assert run.outcome == outcome, run.detail

@@ -73,7 +73,7 @@ def differing_files(reference: Mapping[str, str], hypothesis: Mapping[str, str])
 
 
 def _comparable(source: str) -> str:
-    """Without the white space around a docstring's lines, and the `u` of a string, which formatting changes."""
+    """Without the white space around a docstring's lines, and a string's `u`, which formatting changes."""
     if not parses(source):
         return source
     tree = syntax_tree(source)

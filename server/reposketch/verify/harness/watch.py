@@ -102,6 +102,8 @@ class Watcher:
                 seen.import_at = seen.error_at if is_import else seen.import_at
         if isinstance(error, NameError) and frames[-1][0] == "README":
             seen.error_at = None  # The project has called a function that the example gave it.
+        if isinstance(error, PermissionError) and frames[-1][0].endswith("multiprocessing/synchronize.py"):
+            seen.lacks = "bubblewrap, as this sandbox allows no lock between processes"
         if isinstance(error, Stopped):
             return
         while type(error) is ImportError and not error.name and isinstance(error.__context__, ImportError):

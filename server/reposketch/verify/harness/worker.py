@@ -101,7 +101,11 @@ def _uninterrupted(send: Callable[[int, int], None], target: int, number: int) -
 
 def _restore_start_method() -> None:
     """The project's processes would be forked as this one was, and see variables that they will not have."""
-    with suppress(OSError), Listener():  # Landlock refuses the socket that a fork server needs.
+    try:
+        Listener().close()
+    except OSError:  # Landlock refuses the socket that a fork server needs. Spawning shares as little.
+        multiprocessing.set_start_method("spawn", force=True)
+    else:
         multiprocessing.set_start_method(None, force=True)
 
 
