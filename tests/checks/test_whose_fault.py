@@ -101,6 +101,32 @@ def session(*lines):
             "import functools\n@functools.cache\ndef shop():\n    return 1",
             PASSED,
         ),
+        (
+            session(">>> shop.login()", "True"),
+            "import sys\ndef login():\n    sys.stderr.write('True')\n    return False",
+            FAILED,
+        ),
+        (
+            "Codes are random.\n"
+            + session(">>> {'item': 'tea', 'id': shop.code()}", '{"item": "tea", "id": "a1"}'),
+            CODE_OF,
+            NOT_RUN,
+        ),
+        (
+            "It is random.\n" + session(">>> shop.draw()", "[1, 2, 3]"),
+            "import random\ndef draw():\n    return random.sample(range(4, 10**6), 3)",
+            NOT_RUN,
+        ),
+        (
+            "It is the current time.\n" + session(">>> shop.at()", "datetime.datetime(2001, 2, 3, 4, 5)"),
+            "import datetime\nat = datetime.datetime.now",
+            NOT_RUN,
+        ),
+        (
+            "It shows today.\n" + session(">>> shop.stamp()", "'12 2001-02-03'"),
+            STAMP.format("99"),
+            FAILED,
+        ),
         (session(">>> _ = len", ">>> shop.A", "1", ">>> _('ab')", "2"), "A = 1", PASSED),
         (session(">>> shop.A", "1", ">>> _ + shop.A", "2"), "A = 1", PASSED),
         (session(">>> shop.call(lambda: price())"), "def call(f):\n    return f()", NOT_RUN),
@@ -156,10 +182,11 @@ def test_an_example_that_has_waited_gets_little_time_until_its_code_changes(chec
     checking = checker(session(">>> shop.brew()"))
 
     def last_step(seconds, other):
-        files = {"shop.py": code, "conf.py": f"S = {seconds}", "other.py": other}
+        files = {"shop.py": code, "conf.py": "from base import S", "base.py": f"S = {seconds}"}
+        files["other.py"] = f"def unused():\n    return {other}"
         run = checking.check(files, static=False, imports=False).runs[-1]
         return run.outcome, run.got
 
-    assert last_step(60, "") == (NOT_RUN, "a second on")
-    assert last_step(60, "A = 1") == (NOT_RUN, "None")
-    assert last_step(0, "A = 1") == (PASSED, "a second on")
+    assert last_step(60, 1) == (NOT_RUN, "a second on")
+    assert last_step(60, 2) == (NOT_RUN, "None")
+    assert last_step(0, 2) == (PASSED, "a second on")

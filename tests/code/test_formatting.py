@@ -36,10 +36,23 @@ def test_the_users_own_settings_do_not_count(tmp_path, monkeypatch):
 
 
 def test_a_server_that_has_died_is_replaced():
+    assert formatted("first=1") == "first = 1\n"
     process = formatting._server(formatting.LINE_LENGTH, os.getpid())._process
     process.kill()
     process.wait()
     assert (formatted("lost=1"), formatted("found=1")) == ("lost=1", "found = 1\n")
+
+
+def test_an_interrupt_does_not_leave_its_answer_for_the_next_call(monkeypatch):
+    def interrupted(server, method, **parameters):
+        server._send(id=1, method=method, params=parameters)
+        raise KeyboardInterrupt
+
+    formatted("warm=1")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(formatting.RuffServer, "_ask", interrupted)
+        formatted("one=1")
+    assert formatted("two=2") == "two = 2\n"
 
 
 def test_threads_get_their_own_answers():

@@ -104,7 +104,9 @@ class History:
     def _lines(self, build: str) -> list[bytes]:
         """A line that a kill has cut short, or a power cut has holed, is of a write that was never made."""
         if not (file := self._file(build, STEPS)).exists():
-            return [self._file(build, step.name).read_bytes() for step in sorted(file.parent.glob("*.json"))]
+            return [
+                self._file(build, step.name).read_bytes() for step in sorted(file.parent.glob("[0-9]*.json"))
+            ]
         return file.read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
 
     @property

@@ -39,7 +39,8 @@ def same_result(expected: str, source: str, printed: str, value: str | None, val
 def same_log(expected: str, source: str, stdout: str, stderr: str) -> bool:
     """A session also shows what is logged, which goes to standard error."""
     is_logged = re.search(r"(?i)log|warn|debug|info|trace", source + expected) and "print(" not in source
-    return bool(stderr and is_logged) and same_output(expected, stdout, stderr, may_be_error=True)
+    is_possible = stderr and is_logged and not _literal(expected)
+    return bool(is_possible) and same_output(expected, stdout, stderr, may_be_error=True)
 
 
 def same_output(expected: str, stdout: str, stderr: str, may_be_error: bool) -> bool:

@@ -46,7 +46,7 @@ class Waited(NamedTuple):
     """An example."""
 
     digest: str
-    """Of the example, and of the files that it used."""
+    """Of the example, the files that it used, and the settings in the others."""
     paths: list[str]
 
 

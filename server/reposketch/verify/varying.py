@@ -1,7 +1,7 @@
 """Results that no right program repeats, because they depend on chance or the clock."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
 
 from reposketch.verify.expectations import shortened, what_came
@@ -9,6 +9,7 @@ from reposketch.verify.harness.messages import Observation
 from reposketch.verify.observing import Observed
 from reposketch.verify.report import Obstacle, Outcome, Run
 from reposketch.verify.snapshot import Snapshot
+from reposketch_shared.diffs import shared_start
 from reposketch_shared.readme.document import Readme
 
 ASKS_FOR_IT = re.compile(
@@ -16,6 +17,10 @@ ASKS_FOR_IT = re.compile(
     r"|\bnow\(|\btoday|current (?:time|date)|timestamp|elapsed"
 )
 FIXED = re.compile(r"\blen\(|seed")
+MOMENT = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?|\(\d{4}(?:, \d+){2,6}")
+WORD = re.compile(r"[\w.-]+|\S")
+RUNS_AGAINST_CHANCE = 3
+"""A die, or one item of a sample, often comes out the same twice."""
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 DRAWS_ON_IT = re.compile(r"\b(?:random|secrets|uuid|urandom|time|datetime)\b")
 
@@ -30,9 +35,14 @@ def with_varying_excused(
         return runs
     if not any(map(DRAWS_ON_IT.search, [*snapshot.files.values(), *texts])):
         return runs
-    again = run_again().by_job
+    may_repeat = any("random" in text or "secrets" in text for text in snapshot.files.values())
+    later = [run_again().by_job for _ in range(RUNS_AGAINST_CHANCE if may_repeat else 1)]
     dated = {run.example.block for run in runs if run.example and YEAR.search(run.example.source)}
-    varying = {run.name for run in differing for seen in again.get(run.name, []) if _varies(run, seen, dated)}
+    varying = {
+        run.name
+        for run in differing
+        if _varies(run, [seen for observed in later for seen in observed.get(run.name, [])], dated)
+    }
     reason = "the example shows a result that depends on chance or the clock"
     return [run.excused(Obstacle.README, reason) if run.name in varying else run for run in runs]
 
@@ -42,26 +52,30 @@ def _shows_another_result(run: Run) -> bool:
     return run.outcome is Outcome.FAILED and not run.error and bool(is_shown)
 
 
-def _varies(run: Run, second: Observation, dated: Collection[str]) -> bool:
-    """Whether each wrong word has changed in a second run. The `dated` blocks give their own dates."""
+def _varies(run: Run, later: Iterable[Observation], dated: Collection[str]) -> bool:
+    """Whether all that is wrong changes from run to run. The `dated` blocks give their own dates."""
     assert run.example
-    shown = (shortened(run.example.expected or ""), run.got, what_came(second, run.example))
-    expected, got, other = (text.split() for text in shown)
+    texts = [shortened(run.example.expected or ""), run.got, *(what_came(s, run.example) for s in later)]
+    if run.example.block not in dated and _shows_today(run.got):
+        texts = [MOMENT.sub("0", text) for text in texts]
+    expected, *results = (WORD.findall(text.replace('"', "'")) for text in texts)
+    first = results[0]
+    if all(result == first for result in results):
+        return expected == first and bool(MOMENT.search(run.got))
+    start = min(shared_start(first, result) for result in results)
+    end = min(shared_start(first[start:][::-1], result[start:][::-1]) for result in results)
+    shown = expected[start : len(expected) - end]
+    is_framed_alike = expected == [*first[:start], *shown, *first[len(first) - end :]]
+    return is_framed_alike and _kind(shown) in {_kind(r[start : len(r) - end]) for r in results}
+
+
+def _shows_today(text: str) -> bool:
     days = (datetime.now(UTC).date(), datetime.now().date())
-    is_of_today = run.example.block not in dated and any(str(day) in run.got for day in days)
-
-    def is_explained(wanted: str, word: str, next_time: str) -> bool:
-        has_changed = word != next_time and _kind(wanted) == _kind(word)
-        is_a_moment = is_of_today and re.sub(r"\d+", "0", wanted) == re.sub(r"\d+", "0", word)
-        return has_changed or is_a_moment
-
-    if not len(expected) == len(got) == len(other):
-        return False
-    wrong = [words for words in zip(expected, got, other, strict=True) if words[0] != words[1]]
-    return bool(wrong) and all(is_explained(*words) for words in wrong)
+    return any(str(day) in text or f"({day.year}, {day.month}, {day.day}" in text for day in days)
 
 
-def _kind(word: str) -> str:
-    if re.search("True|False|None", word):
-        return word
-    return "text" if re.search(r"[^\W\d]", word) else "number"
+def _kind(words: list[str]) -> str:
+    text = " ".join(words)
+    if text in ("", "True", "False", "None"):
+        return "truth" if text in ("True", "False") else text
+    return "text" if re.search(r"[^\W\d]", text) else "number"

@@ -14,12 +14,9 @@ _turn = Lock()
 def formatted(source: str, depth: int = 0) -> str:
     """`depth` is the number of indents that the code will stand at. Code that Ruff cannot read stays."""
     with _turn:
-        server = _server(LINE_LENGTH - 4 * depth, os.getpid())
         try:
-            return server.formatted(source)
-        except BrokenPipeError, EOFError:  # Layout is not worth a failed build.
-            server.close()
-            _server.cache_clear()
+            return _server(LINE_LENGTH - 4 * depth, os.getpid()).formatted(source)
+        except OSError, EOFError:  # Layout is not worth a failed build.
             return source
 
 

@@ -19,7 +19,24 @@ CAPABILITIES = {
 
 
 class RuffServer:
+    """Its process starts on first need, and again after any fault."""
+
     def __init__(self, line_length: int) -> None:
+        self._line_length = line_length
+        self._process: subprocess.Popen[bytes] | None = None
+        atexit.register(self._close)
+
+    def formatted(self, source: str) -> str:
+        """Raises OSError or EOFError if the process has died."""
+        try:
+            if not self._process:
+                self._start()
+            return self._formatted(source)
+        except BaseException:
+            self._close()  # or an answer that is still due would be taken for the next one
+            raise
+
+    def _start(self) -> None:
         self._process = subprocess.Popen(
             [find_ruff_bin(), "server"],
             stdin=subprocess.PIPE,
@@ -27,12 +44,11 @@ class RuffServer:
             stderr=subprocess.DEVNULL,
             cwd=tempfile.gettempdir(),  # Windows cannot remove a folder that a process stands in.
         )
-        atexit.register(self.close)
-        settings = {"configurationPreference": "editorOnly", "lineLength": line_length}
+        settings = {"configurationPreference": "editorOnly", "lineLength": self._line_length}
         self._ask("initialize", capabilities=CAPABILITIES, initializationOptions={"settings": settings})
         self._send(method="initialized", params={})
 
-    def formatted(self, source: str) -> str:
+    def _formatted(self, source: str) -> str:
         opened = {**DOCUMENT, "languageId": "python", "version": 1, "text": source}
         self._send(method="textDocument/didOpen", params={"textDocument": opened})
         options = {"tabSize": 4, "insertSpaces": True}
@@ -48,7 +64,7 @@ class RuffServer:
     def _ask(self, method: str, **parameters: object) -> Any:
         """None for an error."""
         self._send(id=1, method=method, params=parameters)
-        assert self._process.stdout
+        assert self._process and self._process.stdout
         while header := self._process.stdout.readline():
             message = json.loads(self._process.stdout.read(len(b"\r\n") + int(header.partition(b":")[2])))
             if "method" not in message:
@@ -56,13 +72,14 @@ class RuffServer:
         raise EOFError
 
     def _send(self, **message: object) -> None:
-        assert self._process.stdin
+        assert self._process and self._process.stdin
         body = json.dumps({"jsonrpc": "2.0", **message})
         self._process.stdin.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
         self._process.stdin.flush()
 
-    def close(self) -> None:
-        atexit.unregister(self.close)
-        self._process.kill()
-        with suppress(BrokenPipeError):
-            self._process.communicate()
+    def _close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            with suppress(OSError):
+                process.communicate()
