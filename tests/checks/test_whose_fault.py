@@ -128,7 +128,7 @@ def session(*lines):
             FAILED,
         ),
         (session(">>> _ = len", ">>> shop.A", "1", ">>> _('ab')", "2"), "A = 1", PASSED),
-        (session(">>> shop.A", "1", ">>> _ + shop.A", "2"), "A = 1", PASSED),
+        (session(">>> shop.A", "1", ">>> b = shop.A * 5", ">>> _ + shop.A", "2"), "A = 1", PASSED),
         (session(">>> shop.call(lambda: price())"), "def call(f):\n    return f()", NOT_RUN),
         (session(">>> shop.call(lambda: 1)"), "def call(f):\n    return price()", FAILED),
         (fenced("$ export UNIT=kg\n$ python -m shop\nkg"), "import os\nprint(os.getenv('UNIT'))", PASSED),

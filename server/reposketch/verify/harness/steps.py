@@ -48,6 +48,7 @@ def run_python(job: Job, watcher: Watcher, namespace: dict[str, Any]) -> Observa
 def evaluate(source: str, namespace: dict[str, Any]) -> Any:
     """Run the source, and give the value of its last expression or assignment."""
     tree = ast.parse(source)
+    is_expression = isinstance(tree.body[-1], ast.Expr)
     match tree.body[-1]:
         case ast.Expr(last):
             tree.body.pop()
@@ -66,7 +67,7 @@ def evaluate(source: str, namespace: dict[str, Any]) -> Any:
         if code.co_flags & inspect.CO_COROUTINE:
             value = importlib.import_module("asyncio").run(value)
     is_taken = namespace.get("_") is not namespace.get("__last__") or "_" in namespace["__builtins__"]
-    if value is not None and not is_taken:
+    if is_expression and value is not None and not is_taken:
         namespace["_"] = namespace["__last__"] = value
     return value
 
