@@ -1,4 +1,4 @@
-"""Ruff has no Python interface. Its language server formats a function ten times as fast as black does."""
+"""Ruff has no Python interface. Its language server formats a function several times as fast as black."""
 
 import atexit
 import json
