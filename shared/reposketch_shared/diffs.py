@@ -53,6 +53,10 @@ def shared_start[Item](one: Sequence[Item], other: Sequence[Item]) -> int:
     return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
 
 
+def shared_end[Item](one: Sequence[Item], other: Sequence[Item]) -> int:
+    return shared_start(one[::-1], other[::-1])
+
+
 def _patched(lines: list[str], hunks: list[Hunk]) -> str:
     lines = list(lines)
     for start, end, replacement in sorted(hunks, reverse=True):

@@ -154,10 +154,8 @@ async def test_a_gpu_answers_as_the_cpu_does(checkpoint):
     requests = [chat, steered, replace(chat, sampling=Sampling(0.8, 0.95, 0.01, 0.3, 0.2, seed=1))]
 
     async def replies(arguments):
-        choice, announced = (
-            ModelChoice(str(checkpoint), engine=EngineName.TRANSFORMERS, engine_args=arguments),
-            [],
-        )
+        choice = ModelChoice(str(checkpoint), engine=EngineName.TRANSFORMERS, engine_args=arguments)
+        announced = []
         async with open_model(choice, announced.append) as model:
             return [await model.complete(request) for request in requests], " ".join(announced)
 

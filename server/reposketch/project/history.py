@@ -9,7 +9,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from reposketch.project.lock import Owner
 from reposketch.project.workspace import Workspace
-from reposketch_shared.diffs import shared_start
+from reposketch_shared.diffs import shared_end, shared_start
 from reposketch_shared.errors import BadInput, RepoSketchError
 
 HISTORY_FOLDER = ".reposketch/history"
@@ -104,9 +104,8 @@ class History:
     def _lines(self, build: str) -> list[bytes]:
         """A line that a kill has cut short, or a power cut has holed, is of a write that was never made."""
         if not (file := self._file(build, STEPS)).exists():
-            return [
-                self._file(build, step.name).read_bytes() for step in sorted(file.parent.glob("[0-9]*.json"))
-            ]
+            steps = sorted(file.parent.glob("[0-9]*.json"))
+            return [self._file(build, step.name).read_bytes() for step in steps]
         return file.read_bytes().partition(b"\0")[0].split(b"\n")[:-1]
 
     @property
@@ -136,7 +135,7 @@ def _shortened(step: Step, last: str | None) -> Step:
     if last is None or step.new is None or step.old != last:
         return step
     start = shared_start(last, step.new)
-    end = shared_start(last[start:][::-1], step.new[start:][::-1])
+    end = shared_end(last[start:], step.new[start:])
     middle = step.new[start : len(step.new) - end]
     return step.model_copy(update={"old": None, "new": middle, "splice": (start, len(last) - end - start)})
 

@@ -9,7 +9,7 @@ from reposketch.verify.harness.messages import Observation
 from reposketch.verify.observing import Observed
 from reposketch.verify.report import Obstacle, Outcome, Run
 from reposketch.verify.snapshot import Snapshot
-from reposketch_shared.diffs import shared_start
+from reposketch_shared.diffs import shared_end, shared_start
 from reposketch_shared.readme.document import Readme
 
 ASKS_FOR_IT = re.compile(
@@ -63,7 +63,7 @@ def _varies(run: Run, later: Iterable[Observation], dated: Collection[str]) -> b
     if all(result == first for result in results):
         return expected == first and bool(MOMENT.search(run.got))
     start = min(shared_start(first, result) for result in results)
-    end = min(shared_start(first[start:][::-1], result[start:][::-1]) for result in results)
+    end = min(shared_end(first[start:], result[start:]) for result in results)
     shown = expected[start : len(expected) - end]
     is_framed_alike = expected == [*first[:start], *shown, *first[len(first) - end :]]
     return is_framed_alike and _kind(shown) in {_kind(r[start : len(r) - end]) for r in results}
@@ -76,6 +76,8 @@ def _shows_today(text: str) -> bool:
 
 def _kind(words: list[str]) -> str:
     text = " ".join(words)
-    if text in ("", "True", "False", "None"):
-        return "truth" if text in ("True", "False") else text
+    if text in ("True", "False"):
+        return "truth"
+    if text in ("", "None"):
+        return text
     return "text" if re.search(r"[^\W\d]", text) else "number"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from reposketch.verify.harness.messages import Job
+from reposketch.verify.harness.messages import Job, Observation
 from reposketch.verify.memory import Known, Waited
 from reposketch.verify.observing import Observed
 from reposketch.verify.snapshot import Snapshot
@@ -24,11 +24,15 @@ def note_waiting(jobs: Sequence[Job], observed: Observed, known: Known, snapshot
     for job in jobs:
         for seen in observed.by_job.get(job.name, []):
             if seen.stop in ("idle", "window"):
-                ran = (path for path, _ in [*seen.entered, *filter(None, [seen.error_at])])
-                paths = sorted({*ran, *seen.opened})
-                found = Waited(_digest(job, paths, snapshot), paths)
-                waited[job.name] = known.waited.get(job.name, found) if job.has_waited else found
+                earlier = known.waited.get(job.name) if job.has_waited else None
+                waited[job.name] = earlier or _waited(job, seen, snapshot)
     known.waited = waited
+
+
+def _waited(job: Job, seen: Observation, snapshot: Snapshot) -> Waited:
+    ran = (path for path, _ in [*seen.entered, *filter(None, [seen.error_at])])
+    paths = sorted({*ran, *seen.opened})
+    return Waited(_digest(job, paths, snapshot), paths)
 
 
 def _digest(job: Job, paths: Iterable[str], snapshot: Snapshot) -> str:
